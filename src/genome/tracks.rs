@@ -1,0 +1,115 @@
+//! Sequence composition per bin, from the 100 kb tracks that `build.rs` packs.
+
+use std::sync::OnceLock;
+
+use super::{Build, Chrom, Grid};
+
+const TRACK_BIN: u32 = 100_000;
+const RECORD_BYTES: usize = 14;
+
+/// The columns of a packed record.
+#[derive(Clone, Copy)]
+enum Column {
+    Gc,
+    Usable,
+    Repeat,
+    LongRepeat,
+    Centromere,
+    LongArm,
+    OtherBuild,
+}
+
+type Record = [u8; RECORD_BYTES];
+
+fn read(record: &Record, column: Column) -> u16 {
+    u16::from_le_bytes([record[2 * column as usize], record[2 * column as usize + 1]])
+}
+
+fn records(build: Build, chrom: Chrom) -> &'static [Record] {
+    let packed: &[u8] = match build {
+        Build::Hg19 => include_bytes!(concat!(env!("OUT_DIR"), "/hg19.tracks")),
+        Build::Hg38 => include_bytes!(concat!(env!("OUT_DIR"), "/hg38.tracks")),
+    };
+    let count = |chrom| build.length(chrom).div_ceil(TRACK_BIN) as usize;
+    let first: usize = Chrom::all().take(chrom.index()).map(count).sum();
+    &packed.as_chunks().0[first..first + count(chrom)]
+}
+
+/// Where the long arm of `chrom` starts, to the nearest 100 kb.
+pub fn centromere(build: Build, chrom: Chrom) -> u32 {
+    records(build, chrom).partition_point(|record| read(record, Column::LongArm) == 0) as u32 * TRACK_BIN
+}
+
+/// For each 500 kb bin of `chrom`, where its middle lies in the other build.
+pub(super) fn lifted_middles(build: Build, chrom: Chrom) -> impl Iterator<Item = Option<u32>> {
+    records(build, chrom).chunks((Grid::FINEST_BIN / TRACK_BIN) as usize).map(|parts| {
+        let lifted = read(&parts[parts.len() / 2], Column::OtherBuild);
+        (lifted != u16::MAX).then(|| u32::from(lifted) * TRACK_BIN)
+    })
+}
+
+/// Composition of each bin of a build's 500 kb grid, as shares of a whole bin.
+#[derive(Debug)]
+pub struct Tracks {
+    /// G and C among the known bases.
+    pub gc: Vec<f32>,
+    /// Neither an assembly gap nor blacklisted.
+    pub usable: Vec<f32>,
+    /// In repeats.
+    pub repeat: Vec<f32>,
+    /// In repeats of 3 kb or more, which stand in for low mappability.
+    pub long_repeat: Vec<f32>,
+    /// In a centromere band.
+    pub centromere: Vec<f32>,
+}
+
+impl Tracks {
+    /// The tracks on `Grid::finest(build)`.
+    pub fn of(build: Build) -> &'static Tracks {
+        static TRACKS: [OnceLock<Tracks>; 2] = [const { OnceLock::new() }; 2];
+        TRACKS[build as usize].get_or_init(|| Tracks::average(build))
+    }
+
+    fn average(build: Build) -> Tracks {
+        let per_bin = (Grid::FINEST_BIN / TRACK_BIN) as usize;
+        let bins: Vec<&[Record]> = Chrom::all().flat_map(|chrom| records(build, chrom).chunks(per_bin)).collect();
+        let sum = |parts: &[Record], column| {
+            parts.iter().map(|record| u32::from(read(record, column))).sum::<u32>() as f32 / 65535.0
+        };
+        let share = |column| bins.iter().map(|parts| sum(parts, column) / per_bin as f32).collect();
+        let sequenced = |parts: &[Record]| parts.iter().filter(|record| read(record, Column::Gc) > 0).count().max(1);
+        Tracks {
+            gc: bins.iter().map(|parts| sum(parts, Column::Gc) / sequenced(parts) as f32).collect(),
+            usable: share(Column::Usable),
+            repeat: share(Column::Repeat),
+            long_repeat: share(Column::LongRepeat),
+            centromere: share(Column::Centromere),
+        }
+    }
+
+    /// Whether bin `index` is mappable enough to measure copy number in.
+    pub fn is_usable(&self, index: usize) -> bool {
+        self.usable[index] >= 0.9 && self.centromere[index] == 0.0
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn about_4800_autosomal_bins_are_usable() {
+        for build in Build::ALL {
+            let (grid, tracks) = (Grid::finest(build), Tracks::of(build));
+            assert_eq!(tracks.gc.len(), grid.bin_count());
+            let usable = (0..grid.autosomal_bins()).filter(|&bin| tracks.is_usable(bin)).count();
+            assert!((4600..5000).contains(&usable), "{build}: {usable}");
+        }
+    }
+
+    #[test]
+    fn chromosome_1_has_its_centromere_near_125_mb() {
+        let found = centromere(Build::Hg19, Chrom::numbered(1).unwrap());
+        assert!(found.abs_diff(125_000_000) < 2_000_000, "{found}");
+    }
+}

@@ -1,0 +1,57 @@
+//! What every reader returns.
+
+use std::ops::RangeInclusive;
+
+use serde::Serialize;
+
+use crate::genome::Grid;
+
+/// One input file, binned.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Sample {
+    /// The file's name less its known suffixes, unless a sample sheet gave another.
+    pub name: String,
+    /// The signal per bin.
+    pub coverage: Coverage,
+    /// What was counted, if the input held reads or fragments.
+    pub reads: Option<ReadStats>,
+}
+
+/// A value for each bin of a grid.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Coverage {
+    /// The bins.
+    pub grid: Grid,
+    /// What the values measure.
+    pub unit: Unit,
+    /// One per bin of `grid`, X and Y included. NaN is a bin that the file does not give.
+    /// A count or depth of 0 is treated as missing too.
+    pub values: Vec<f32>,
+}
+
+/// What a [`Coverage`] measures.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Unit {
+    /// Reads or fragments in the bin.
+    Count,
+    /// Proportional to the count, with an unknown factor: mean depth, or a linear ratio.
+    Depth,
+    /// Log2 of the ratio to a typical bin.
+    Log2Ratio,
+}
+
+/// The records of an alignment or fragment file, by what became of them.
+#[derive(Clone, Debug, Default, PartialEq, Serialize)]
+pub struct ReadStats {
+    /// All records in the file.
+    pub records: u64,
+    /// Fragments that went into the bins.
+    pub counted: u64,
+    /// The records left out, as a `snake_case` reason and a number. With `counted` they sum to `records`.
+    pub left_out: Vec<(&'static str, u64)>,
+    /// Fragments by length in bases, before any size selection. Empty if the file gives no lengths.
+    pub fragment_lengths: Vec<u64>,
+    /// The fragment lengths that were kept, if any were selected.
+    pub size_selection: Option<RangeInclusive<u32>>,
+}
