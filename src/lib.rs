@@ -6,3 +6,4 @@ pub mod files;
 pub mod genome;
 pub mod input;
 pub mod random;
+pub mod tumor;

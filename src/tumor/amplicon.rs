@@ -1,0 +1,48 @@
+//! High-level amplification. Amplicons live on rings and double minutes, so no later event touches them.
+
+use rand::RngExt;
+
+use super::chance::{log_uniform, normal, poisson, uniform};
+use super::layout::{BINS_PER_MB, LAYOUT};
+use super::propensities::Propensities;
+use crate::random::Rng;
+
+/// Adds an amplicon of 4 to 40 extra copies, as at ERBB2 or MYC.
+pub(super) fn add_ordinary(copies: &mut [f32], at_hotspots: bool, rng: &mut Rng) {
+    let (centre, peak) = (centre(at_hotspots, rng), log_uniform([4.0, 40.0], rng));
+    add_cluster(copies, centre, peak, 1 + poisson(1.5, rng), 4.0, rng);
+}
+
+/// Adds clusters of 15 to 120 extra copies over several megabases, as on a liposarcoma's ring chromosomes.
+pub(super) fn add_extreme(copies: &mut [f32], at_hotspots: bool, rng: &mut Rng) {
+    let peak = log_uniform([15.0, 120.0], rng);
+    for _ in 0..1 + poisson(1.0, rng) {
+        let (centre, spread_mb) = (centre(at_hotspots, rng), log_uniform([3.0, 20.0], rng));
+        add_cluster(copies, centre, peak, log_uniform([3.0, 25.0], rng) as usize, spread_mb, rng);
+    }
+}
+
+fn centre(at_hotspots: bool, rng: &mut Rng) -> usize {
+    // The training tumours lack most cancer types, so many amplicons fall elsewhere.
+    if at_hotspots && rng.random_bool(0.6) {
+        Propensities::embedded().draw_hotspot(rng)
+    } else {
+        rng.random_range(0..LAYOUT.bins)
+    }
+}
+
+/// The first piece has `peak` extra copies and lies on `centre`; the others are lower, and scattered around it.
+fn add_cluster(copies: &mut [f32], centre: usize, peak: f64, pieces: usize, spread_mb: f64, rng: &mut Rng) {
+    let bounds = &LAYOUT.autosome_of(centre).bins;
+    let (mut middle, mut extra) = (centre as f64 + 0.5, peak);
+    for _ in 0..pieces {
+        let half = log_uniform([0.5, 3.0], rng) * BINS_PER_MB / 2.0;
+        let [start, end] = [-half, half].map(|side| ((middle + side).round() as usize).clamp(bounds.start, bounds.end));
+        copies[start..end]
+            .iter_mut()
+            .filter(|copies| **copies > 0.0)
+            .for_each(|copies| *copies += extra.round() as f32);
+        middle = normal([centre as f64, spread_mb * BINS_PER_MB], rng);
+        extra = peak * uniform([0.05, 0.7], rng);
+    }
+}

@@ -1,0 +1,153 @@
+//! Gains and losses: where they fall, and what they do to a cell.
+
+use std::ops::Range;
+
+use rand::RngExt;
+use rand::seq::IndexedRandom;
+use rand_distr::Exp1;
+
+use super::chance::{log_uniform, normal, uniform};
+use super::evolution::Evolution;
+use super::karyotype::{Karyotype, Piece};
+use super::layout::BINS_PER_MB;
+use super::propensities::Propensities;
+use crate::random::Rng;
+
+/// A viable cell lacks at most this many bins of any chromosome.
+const VIABLE_NULLISOMY: usize = 4;
+/// Sites tried before an event is given up.
+const ATTEMPTS: usize = 40;
+
+/// The extent of an event.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Scale {
+    /// A stretch anywhere on a chromosome.
+    Focal,
+    /// An arm, or in fitted tumours also a stretch that reaches a telomere.
+    Arm,
+    /// A whole chromosome.
+    Chromosome,
+}
+
+/// A gain or loss that happened in a history.
+#[derive(Clone, Copy, Debug)]
+pub struct Event {
+    /// Its extent.
+    pub scale: Scale,
+    /// Its length in bins.
+    pub bins: usize,
+    /// The copies that it added, or -1 for a loss.
+    pub copies: i16,
+}
+
+/// A stretch of one of a cell's homologues.
+struct Site {
+    homologue: usize,
+    stretch: Range<usize>,
+}
+
+/// Applies a tumour's kind of events to its cells, and records them.
+pub(super) struct Mutator<'a> {
+    pub evolution: &'a Evolution,
+    pub rng: &'a mut Rng,
+    pub events: Vec<Event>,
+    /// The copies that each event added to reference pieces.
+    pub changes: Vec<(Piece, i16)>,
+}
+
+impl Mutator<'_> {
+    pub fn focal(&mut self, cell: &mut Karyotype) {
+        let gain = self.rng.random_bool(self.evolution.focal_gain_share);
+        let mut copies = if gain { 1 } else { -1 };
+        while gain && self.rng.random_bool(self.evolution.further_copy_chance) {
+            copies += 1;
+        }
+        self.attempt(cell, Scale::Focal, copies);
+    }
+
+    /// An arm or chromosome event.
+    pub fn broad(&mut self, cell: &mut Karyotype, gain_chance: f64) {
+        let scale = if self.rng.random_bool(self.evolution.arm_share) { Scale::Arm } else { Scale::Chromosome };
+        let copies = if self.rng.random_bool(gain_chance) { 1 } else { -1 };
+        self.attempt(cell, scale, copies);
+    }
+
+    /// Shatters an arm or chromosome and loses some of its fragments, so that copy number oscillates.
+    pub fn chromothripsis(&mut self, cell: &mut Karyotype) {
+        let scale = if self.rng.random_bool(0.7) { Scale::Arm } else { Scale::Chromosome };
+        let Some(Site { homologue, stretch }) = self.site(cell, scale) else { return };
+        let cuts = log_uniform([10.0, 80.0], self.rng) as usize;
+        let mut cuts: Vec<usize> = (0..cuts).map(|_| self.rng.random_range(stretch.clone())).collect();
+        cuts.sort_unstable();
+        cuts.dedup();
+        // From the far end, so that a deletion does not move the cuts still to come.
+        for fragment in cuts.as_chunks::<2>().0.iter().rev() {
+            self.apply(cell, Site { homologue, stretch: fragment[0]..fragment[1] }, Scale::Focal, -1);
+        }
+    }
+
+    fn attempt(&mut self, cell: &mut Karyotype, scale: Scale, copies: i16) {
+        for _ in 0..ATTEMPTS {
+            let Some(site) = self.site(cell, scale) else { continue };
+            if self.evolution.fitted {
+                // Testing one random bin accepts a site by its mean propensity.
+                let bin = cell.0[site.homologue].bin(self.rng.random_range(site.stretch.clone()));
+                if !Propensities::embedded().accepts(bin, copies > 0, self.rng) {
+                    continue;
+                }
+            }
+            if self.apply(cell, site, scale, copies) {
+                return;
+            }
+        }
+    }
+
+    fn site(&mut self, cell: &Karyotype, scale: Scale) -> Option<Site> {
+        if scale == Scale::Focal {
+            return self.focal_site(cell);
+        }
+        let homologue = self.rng.random_range(0..cell.0.len());
+        let (length, centromere) = (cell.0[homologue].length, cell.0[homologue].centromere);
+        let stretch = if scale == Scale::Chromosome {
+            (0 < centromere && centromere < length).then_some(0..length)?
+        } else {
+            let reach = if self.evolution.fitted && self.rng.random_bool(0.35) { [0.15, 1.0] } else { [1.0; 2] };
+            let part = |arm: usize, reach: f64| (arm as f64 * reach) as usize;
+            match (self.rng.random_bool(0.5), uniform(reach, self.rng)) {
+                (true, reach) => 0..part(centromere, reach),
+                (false, reach) => length - part(length - centromere, reach)..length,
+            }
+        };
+        (!stretch.is_empty()).then_some(Site { homologue, stretch })
+    }
+
+    fn focal_site(&mut self, cell: &Karyotype) -> Option<Site> {
+        let chosen = cell.0.choose_weighted(self.rng, |homologue| homologue.length).ok()?;
+        let homologue = cell.0.element_offset(chosen)?;
+        // Real lengths have a longer tail than the exponential. Both factors have a mean of 1.
+        let factor = if self.evolution.fitted { normal([-0.72, 1.2], self.rng).exp() } else { self.rng.sample(Exp1) };
+        let bins = ((factor * self.evolution.focal_mb * BINS_PER_MB).round() as usize).clamp(1, chosen.length);
+        let start = self.rng.random_range(0..=chosen.length - bins);
+        Some(Site { homologue, stretch: start..start + bins })
+    }
+
+    /// Returns false, and leaves the cell as it was, if it would not survive.
+    fn apply(&mut self, cell: &mut Karyotype, site: Site, scale: Scale, copies: i16) -> bool {
+        let Site { homologue, stretch } = site;
+        let before = cell.0[homologue].clone();
+        // Tandem arm gains double at each repeat, which real arms do not.
+        let separate = scale == Scale::Chromosome || (scale == Scale::Arm && self.evolution.fitted);
+        if copies > 0 && separate {
+            cell.0.push(before.fragment(stretch.clone()));
+        } else {
+            cell.0[homologue] = before.repeating(stretch.clone(), (copies + 1) as usize);
+        }
+        if copies < 0 && self.evolution.viable && cell.nullisomic_bins(before.autosome) > VIABLE_NULLISOMY {
+            cell.0[homologue] = before;
+            return false;
+        }
+        self.events.push(Event { scale, bins: stretch.len(), copies });
+        self.changes.extend(before.pieces(stretch).map(|piece| (piece, copies)));
+        true
+    }
+}

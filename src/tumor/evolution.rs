@@ -1,0 +1,162 @@
+//! The parameters of one history, drawn from the paper's archetypes or from the fitted mix of real tumours.
+
+use rand::RngExt;
+use rand::seq::IndexedRandom;
+
+use super::chance::{log_uniform, poisson, uniform};
+use super::genealogy::Demography;
+use super::propensities::Propensities;
+use super::settings::TumorSettings;
+use crate::random::Rng;
+
+/// How many arm and chromosome events the founder has.
+#[derive(Clone, Copy, Debug)]
+pub enum Founding {
+    /// A Poisson number with this mean, half of them gains.
+    Events(f64),
+    /// As many, and such a mix of gains and losses, as bring it to a genome of this kind.
+    Target {
+        /// The mean copy number.
+        ploidy: f64,
+        /// The share that is not 1+1 copies, or 2+2 after a doubling.
+        aberrant: f64,
+    },
+}
+
+/// How focal events are spread below the founder.
+#[derive(Clone, Copy, Debug)]
+pub enum Placement {
+    /// This mean on every edge.
+    PerEdge(f64),
+    /// By branch length, with this mean between the founder and a cell.
+    PerLineage(f64),
+}
+
+/// Everything that decides how one tumour evolves. The defaults are CNAsim's, with four clones.
+#[derive(Clone, Debug)]
+pub struct Evolution {
+    /// The shape of the genealogy.
+    pub demography: Demography,
+    /// Clones besides the founder's two children.
+    pub clones: usize,
+    /// If the genome doubles, the share of the founder's events that come before.
+    pub doubling: Option<f64>,
+    /// The founder's arm and chromosome events.
+    pub founding: Founding,
+    /// The founder's focal events.
+    pub founder_focal_events: usize,
+    /// The mean number of arm and chromosome events into a clone.
+    pub clone_events: f64,
+    /// The share of those that take an arm.
+    pub arm_share: f64,
+    /// Focal events below the founder.
+    pub placement: Placement,
+    /// Their mean length in megabases.
+    pub focal_mb: f64,
+    /// The share of them that are gains.
+    pub focal_gain_share: f64,
+    /// The chance that a focal gain adds yet another copy.
+    pub further_copy_chance: f64,
+    /// Whether events follow the fitted propensities and the lengths of real ones.
+    pub fitted: bool,
+    /// Whether large homozygous losses are ruled out.
+    pub viable: bool,
+    /// Whether the founder has a shattered chromosome.
+    pub chromothripsis: bool,
+    /// The founder's amplicons.
+    pub amplicons: usize,
+}
+
+impl Default for Evolution {
+    fn default() -> Evolution {
+        Evolution {
+            demography: Demography { growth: 0.003785, sweeps: 0, sweep_strength: 0.01 },
+            clones: 4,
+            doubling: None,
+            founding: Founding::Events(2.0),
+            founder_focal_events: 20,
+            clone_events: 1.0,
+            arm_share: 0.75,
+            placement: Placement::PerEdge(2.0),
+            focal_mb: 5.0,
+            focal_gain_share: 0.5,
+            further_copy_chance: 0.5,
+            fitted: false,
+            viable: false,
+            chromothripsis: false,
+            amplicons: 0,
+        }
+    }
+}
+
+/// Whether it is doubled, then the ranges of: sweeps, focal events per edge, their multiple in the founder,
+/// and broad events in the founder and into a clone. In the order of [`ArchetypeWeights`](super::ArchetypeWeights).
+const ARCHETYPES: [(bool, [[f64; 2]; 5]); 5] = [
+    (false, [[0.0, 1.0], [0.2, 1.0], [2.0, 8.0], [0.5, 3.0], [0.2, 1.0]]),
+    (false, [[1.0, 3.0], [0.5, 1.5], [5.0, 10.0], [8.0, 20.0], [1.0, 4.0]]),
+    (false, [[1.0, 4.0], [2.0, 4.0], [10.0, 25.0], [1.0, 5.0], [0.5, 2.0]]),
+    (true, [[1.0, 3.0], [0.5, 1.5], [5.0, 10.0], [3.0, 10.0], [0.5, 2.0]]),
+    (true, [[3.0, 6.0], [2.0, 4.0], [10.0, 25.0], [12.0, 30.0], [2.0, 5.0]]),
+];
+
+impl Evolution {
+    pub(super) fn draw(settings: &TumorSettings, rng: &mut Rng) -> Evolution {
+        let fitted = rng.random_bool(settings.fitted);
+        let mut evolution = if fitted { Self::like_real(settings, rng) } else { Self::of_archetype(settings, rng) };
+        if evolution.doubling.is_some() && rng.random_bool(settings.late_doubling) {
+            evolution.doubling = Some(uniform([0.1, 0.65], rng));
+        }
+        evolution.viable = settings.viable;
+        evolution.chromothripsis = rng.random_bool(settings.chromothripsis);
+        evolution.amplicons = if rng.random_bool(settings.amplicons) { 1 + poisson(1.0, rng) } else { 0 };
+        evolution
+    }
+
+    fn of_archetype(settings: &TumorSettings, rng: &mut Rng) -> Evolution {
+        let weighted: Vec<_> = ARCHETYPES.into_iter().zip(settings.archetypes.in_order()).collect();
+        let ((doubled, ranges), _) = weighted.choose_weighted(rng, |entry| entry.1).expect("the weights are checked");
+        let [sweeps, focal, multiple, founder_events, clone_events] = ranges.map(|range| uniform(range, rng));
+        let base = Evolution::default();
+        let sweep_strength = uniform([0.01, 0.25], rng);
+        Evolution {
+            demography: Demography { sweeps: sweeps.round() as usize, sweep_strength, ..base.demography },
+            clones: rng.random_range(2..=6),
+            doubling: doubled.then_some(0.0),
+            founding: Founding::Events(founder_events),
+            founder_focal_events: (focal * multiple).round() as usize,
+            clone_events,
+            placement: Placement::PerEdge(focal),
+            focal_mb: uniform([2.0, 10.0], rng),
+            focal_gain_share: uniform([0.35, 0.65], rng),
+            ..base
+        }
+    }
+
+    fn like_real(settings: &TumorSettings, rng: &mut Rng) -> Evolution {
+        let genome = Propensities::embedded().draw_genome(settings.doubled, rng);
+        // A focal event makes two breakpoints; the other events make the rest.
+        let focal = 0.36 * genome.breakpoints;
+        // Focal events alone must not alter more than the tumour has.
+        let longest_mb = (0.6 * genome.aberrant * 2900.0 / focal.max(1.0)).max(0.5);
+        Evolution {
+            demography: Demography {
+                growth: log_uniform([0.1, 30.0], rng),
+                sweeps: rng.random_range(0..=2),
+                sweep_strength: log_uniform([30.0, 1000.0], rng),
+            },
+            clones: rng.random_range(0..=4),
+            doubling: genome.doubled.then_some(0.0),
+            founding: Founding::Target { ploidy: genome.ploidy, aberrant: 0.9 * genome.aberrant },
+            founder_focal_events: focal.round() as usize,
+            clone_events: genome.aberrant * log_uniform([1.0, 10.0], rng),
+            // Some tumours gain and lose only whole chromosomes.
+            arm_share: uniform([0.0, 1.0], rng).max(genome.breakpoints / 80.0).min(0.9),
+            placement: Placement::PerLineage(focal * uniform([0.0, 0.3], rng)),
+            focal_mb: log_uniform([3.0, 16.0], rng).min(longest_mb),
+            focal_gain_share: uniform([0.3, 0.7], rng),
+            further_copy_chance: uniform([0.05, 0.4], rng),
+            fitted: true,
+            ..Evolution::default()
+        }
+    }
+}

@@ -1,0 +1,122 @@
+//! One cell's rearranged chromosomes.
+
+use std::ops::Range;
+use std::rc::Rc;
+
+use super::layout::LAYOUT;
+
+/// Consecutive reference bins. The second parent's are numbered after all of the first's.
+pub(super) type Piece = Range<usize>;
+
+/// One physical chromosome. Positions on it count bins in its rearranged order.
+#[derive(Clone)]
+pub(super) struct Homologue {
+    pub autosome: usize,
+    pub length: usize,
+    /// The length of the short arm.
+    pub centromere: usize,
+    pieces: Rc<[Piece]>,
+}
+
+impl Homologue {
+    /// The reference pieces that make up `stretch`.
+    pub fn pieces(&self, stretch: Range<usize>) -> impl Iterator<Item = Piece> + Clone + '_ {
+        let mut offset = 0;
+        self.pieces.iter().filter_map(move |piece| {
+            let (from, to) = (stretch.start.max(offset), stretch.end.min(offset + piece.len()));
+            let part = (from < to).then(|| piece.start + from - offset..piece.start + to - offset);
+            offset += piece.len();
+            part
+        })
+    }
+
+    /// The reference bin at `position`.
+    pub fn bin(&self, position: usize) -> usize {
+        self.pieces(position..position + 1).next().expect("the position is on the homologue").start % LAYOUT.bins
+    }
+
+    /// This homologue with `stretch` present `times` times in tandem; 0 deletes it.
+    pub fn repeating(&self, stretch: Range<usize>, times: usize) -> Homologue {
+        let Range { start, end } = stretch;
+        let middle = std::iter::repeat_n(self.pieces(start..end), times).flatten();
+        let pieces = self.pieces(0..start).chain(middle).chain(self.pieces(end..self.length)).collect();
+        let moved = |position: usize| position + times * (end - start) - (end - start);
+        let centromere = match self.centromere {
+            after if after >= end => moved(after),
+            inside if times == 0 => inside.min(start),
+            unmoved => unmoved,
+        };
+        Homologue { autosome: self.autosome, length: moved(self.length), centromere, pieces }
+    }
+
+    /// A chromosome made of `stretch` alone.
+    pub fn fragment(&self, stretch: Range<usize>) -> Homologue {
+        let centromere = self.centromere.clamp(stretch.start, stretch.end) - stretch.start;
+        Homologue { autosome: self.autosome, length: stretch.len(), centromere, pieces: self.pieces(stretch).collect() }
+    }
+}
+
+/// A cell's homologues. A daughter shares the unchanged ones with her mother.
+#[derive(Clone)]
+pub(super) struct Karyotype(pub Vec<Homologue>);
+
+impl Karyotype {
+    pub fn diploid() -> Karyotype {
+        let parent = |offset: usize| {
+            LAYOUT.autosomes.iter().enumerate().map(move |(autosome, place)| Homologue {
+                autosome,
+                length: place.bins.len(),
+                centromere: place.centromere - place.bins.start,
+                pieces: std::iter::once(offset + place.bins.start..offset + place.bins.end).collect(),
+            })
+        };
+        Karyotype(parent(0).chain(parent(LAYOUT.bins)).collect())
+    }
+
+    pub fn double(&mut self) {
+        self.0.extend_from_within(..);
+    }
+
+    /// The number of bins of `autosome` with no copy left.
+    pub fn nullisomic_bins(&self, autosome: usize) -> usize {
+        let bins = &LAYOUT.autosomes[autosome].bins;
+        let mut present = vec![false; bins.len()];
+        for piece in self.0.iter().filter(|h| h.autosome == autosome).flat_map(|h| h.pieces.iter()) {
+            present[piece.start % LAYOUT.bins - bins.start..][..piece.len()].fill(true);
+        }
+        present.iter().filter(|&&present| !present).count()
+    }
+
+    /// Copies of each bin of the first parent's genome, then of the second's.
+    pub fn allele_copies(&self) -> Vec<i32> {
+        let mut copies = vec![0; 2 * LAYOUT.bins];
+        for piece in self.0.iter().flat_map(|homologue| homologue.pieces.iter()) {
+            copies[piece.clone()].iter_mut().for_each(|copies| *copies += 1);
+        }
+        copies
+    }
+
+    /// Total copies of each bin.
+    pub fn copies(&self) -> Vec<f32> {
+        let alleles = self.allele_copies();
+        let (first, second) = alleles.split_at(LAYOUT.bins);
+        first.iter().zip(second).map(|(first, second)| (first + second) as f32).collect()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn later_events_use_rearranged_coordinates() {
+        let mut cell = Karyotype::diploid();
+        let centromere = cell.0[0].centromere;
+        // Bins 2 and 3 become 2 3 2 3 2 3; the deletion then takes the last 3 and bin 4.
+        cell.0[0] = cell.0[0].repeating(2..4, 3).repeating(7..9, 0);
+        assert_eq!(cell.copies()[..6], [2.0, 2.0, 4.0, 3.0, 1.0, 2.0]);
+        assert_eq!(cell.0[0].centromere, centromere + 2);
+        cell.0[22] = cell.0[22].repeating(3..5, 0);
+        assert_eq!(cell.nullisomic_bins(0), 1);
+    }
+}

@@ -1,0 +1,152 @@
+//! Tables of absolute copy-number segments: `sample chrom start end copies`.
+
+use std::collections::HashMap;
+use std::path::Path;
+
+use super::TumorError;
+use super::layout::LAYOUT;
+use super::tsv::{Fault, Table, sample_name};
+use crate::genome::{Build, Chrom, Grid, Projection};
+
+const SAMPLE: &[&str] = &["sample", "sample_id", "sample_name", "tumor", "tumour", "id"];
+const CHROM: &[&str] = &["chrom", "chr", "chromosome", "seqnames", "contig"];
+const START: &[&str] = &["start", "startpos", "loc.start", "chromStart", "start_position"];
+const END: &[&str] = &["end", "endpos", "loc.end", "chromEnd", "end_position", "stop"];
+const COPIES: &[&str] =
+    &["copies", "total_cn", "copy_number", "total_copy_number", "cn", "tcn", "tcn.em", "CNt", "segVal"];
+
+const MOST_TUMORS: usize = 50_000;
+const MOST_COPIES: f64 = 10_000.0;
+/// Tools that work in bins may round a chromosome's end up by this much.
+const END_SLACK: u32 = 1_000_000;
+
+/// A real tumour's absolute copy numbers.
+#[derive(Clone, Debug, PartialEq)]
+pub struct RealTumor {
+    /// Its sample name.
+    pub name: String,
+    /// The copy number of each autosomal bin of the model grid.
+    pub copies: Vec<f32>,
+}
+
+struct Segment {
+    chrom: Chrom,
+    start: u32,
+    end: u32,
+    copies: f32,
+}
+
+/// Reads the tumours of a segment table, in order of appearance. A table with no sample column is one tumour.
+/// The build is found from the chromosomes' ends; `genome` settles a table whose ends do not tell.
+pub fn read_segments(path: &Path, genome: Option<Build>) -> Result<Vec<RealTumor>, TumorError> {
+    let read = || {
+        let tumors = read_rows(path)?;
+        let build = find_build(tumors.iter().flat_map(|(_, segments)| segments), genome)?;
+        let on_grid = |(name, segments): (String, _)| match bin(segments, build) {
+            Ok(copies) => Ok(RealTumor { name, copies }),
+            Err(problem) => Err(Fault::Layout(format!("tumour {name:?} {problem}"))),
+        };
+        tumors.into_iter().map(on_grid).collect::<Result<_, _>>()
+    };
+    read().map_err(|fault| match fault {
+        Fault::NotFound => TumorError::Missing(path.to_owned()),
+        fault => TumorError::Segments { path: path.to_owned(), cause: fault.to_string() },
+    })
+}
+
+fn read_rows(path: &Path) -> Result<Vec<(String, Vec<Segment>)>, Fault> {
+    let mut table = Table::open(path, &[CHROM, START, END, COPIES])?;
+    let (sample, only_name) = (table.column(SAMPLE)?, sample_name(path));
+    let (chrom, start, end) = (table.require(CHROM)?, table.require(START)?, table.require(END)?);
+    let copies = table.require(COPIES)?;
+    let (mut tumors, mut places) = (Vec::<(String, Vec<Segment>)>::new(), HashMap::new());
+    while let Some(row) = table.next_row()? {
+        let Some(chrom) = Chrom::from_name(row.text(chrom)?).filter(|chrom| chrom.is_autosome()) else { continue };
+        let (start, end, copies) = (row.position(start)?, row.position(end)?, row.number(copies)?);
+        if copies.is_nan() {
+            continue;
+        } else if end < start {
+            return Err(row.fault("the segment ends before it starts; check the order of the columns"));
+        } else if !(-0.5..=MOST_COPIES).contains(&copies) {
+            // Unrounded estimates of a homozygous loss scatter a little below 0.
+            return Err(row.fault(format!("{copies} is not a copy number; give absolute copies, not log ratios")));
+        }
+        let name = sample.map_or(Ok(only_name.as_str()), |column| row.text(column))?;
+        if name.is_empty() {
+            return Err(row.fault("the sample name is empty; give it on every row"));
+        } else if !places.contains_key(name) {
+            if tumors.len() == MOST_TUMORS {
+                return Err(Fault::Limit { limit: MOST_TUMORS, what: "tumours; divide the table" });
+            }
+            places.insert(name.to_owned(), tumors.len());
+            tumors.push((name.to_owned(), Vec::new()));
+        }
+        tumors[places[name]].1.push(Segment { chrom, start, end, copies: copies.max(0.0) as f32 });
+    }
+    if tumors.is_empty() {
+        return Err(Fault::Layout("no row has a copy number on chromosomes 1-22".into()));
+    }
+    Ok(tumors)
+}
+
+/// Each build has chromosomes that outrun the other's, so segments that reach the ends fit only one.
+fn find_build<'a>(segments: impl Iterator<Item = &'a Segment>, asked: Option<Build>) -> Result<Build, Fault> {
+    let mut ends = [0; Chrom::AUTOSOMES];
+    segments.for_each(|segment| ends[segment.chrom.index()] = ends[segment.chrom.index()].max(segment.end));
+    let fitting = |slack: u32| {
+        let fits = |build: &Build| Chrom::autosomes().all(|chrom| ends[chrom.index()] <= build.length(chrom) + slack);
+        Some(Vec::from_iter(Build::ALL.into_iter().filter(fits))).filter(|builds| !builds.is_empty())
+    };
+    let builds = fitting(0).or_else(|| fitting(END_SLACK));
+    match (builds.as_deref(), asked) {
+        (None, _) => Err(Fault::OtherGenome("its segments run past the chromosomes' ends".into())),
+        (Some(&[found]), Some(asked)) if found != asked => {
+            Err(Fault::Layout(format!("its chromosome ends are those of {found}, not {asked}; leave the genome out")))
+        }
+        (Some(&[build]), _) | (_, Some(build)) => Ok(build),
+        _ => Err(Fault::Layout("its chromosome ends fit both builds; give the genome, hg19 or hg38".into())),
+    }
+}
+
+/// Each model bin's mean copy number. Bins with no segment take the nearest bin that has one.
+fn bin(mut segments: Vec<Segment>, build: Build) -> Result<Vec<f32>, String> {
+    segments.sort_by_key(|segment| (segment.chrom, segment.start, segment.end));
+    // Inclusive coordinates can share a base.
+    if let Some(pair) =
+        segments.windows(2).find(|pair| pair[0].chrom == pair[1].chrom && pair[0].end > pair[1].start + 1)
+    {
+        let Segment { chrom, start, .. } = pair[1];
+        return Err(format!("has overlapping segments at {chrom}:{start}; give one copy number per place and sample"));
+    }
+    let grid = Grid::finest(build);
+    let (size, mut sums) = (grid.bin_size(), vec![(0.0f64, 0u32); grid.autosomal_bins()]);
+    for Segment { chrom, start, end, copies } in segments {
+        let reached = (0..).zip(&mut sums[grid.range(chrom)]).take(end.div_ceil(size) as usize);
+        for (index, (sum, covered)) in reached.skip((start / size) as usize) {
+            let bases = end.min((index + 1) * size) - start.max(index * size);
+            (*sum, *covered) = (*sum + f64::from(bases) * f64::from(copies), *covered + bases);
+        }
+    }
+    let means: Vec<f32> = sums.iter().map(|&(sum, covered)| (sum / f64::from(covered)) as f32).collect();
+    let mut copies = Projection { from: grid, to: Grid::model() }.apply(&means);
+    copies.truncate(LAYOUT.bins);
+    let missing = LAYOUT.share(&copies, f32::is_nan);
+    if missing > 0.3 {
+        return Err(format!("lacks {:.0}% of the autosomes; list its unaltered segments too", 100.0 * missing));
+    }
+    let known = copies.iter().filter(|copies| !copies.is_nan());
+    let typical = (known.clone().sum::<f32>() / known.count() as f32).round();
+    LAYOUT.autosomes.iter().for_each(|autosome| fill_gaps(&mut copies[autosome.bins.clone()], typical));
+    Ok(copies)
+}
+
+/// A chromosome with no segment at all is `typical` throughout.
+fn fill_gaps(copies: &mut [f32], typical: f32) {
+    let mut next = 0;
+    while let Some(start) = (next..copies.len()).find(|&bin| copies[bin].is_nan()) {
+        next = (start..copies.len()).find(|&bin| !copies[bin].is_nan()).unwrap_or(copies.len());
+        let (before, after) = (copies[..start].last().copied(), copies.get(next).copied());
+        copies[start..next].fill(after.or(before).unwrap_or(typical));
+        copies[start..start.midpoint(next)].fill(before.or(after).unwrap_or(typical));
+    }
+}

@@ -1,0 +1,211 @@
+//! The `[tumors]` table of a training recipe.
+
+use std::path::PathBuf;
+
+use serde::{Deserialize, Serialize};
+
+use super::{History, TumorError};
+
+const MOST_HISTORIES: usize = 1_000_000;
+
+/// What a [`Library`](super::Library) holds and how it is drawn from. A share of 0 turns its feature off.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct TumorSettings {
+    /// The number of simulated histories.
+    pub histories: usize,
+    /// The cells in a history, and in a bag drawn from it.
+    pub cells: usize,
+    /// How often a draw is a simulated tumour, relative to the weights of `real`.
+    pub simulated_weight: f64,
+    /// The share of histories that follow the fitted propensities and ploidy mix. The rest follow `archetypes`.
+    pub fitted: f64,
+    /// The share of doubled genomes in the fitted mix, before `min_altered` rejects any.
+    pub doubled: f64,
+    /// The share of doubled histories in which events precede the doubling.
+    pub late_doubling: f64,
+    /// The share of histories with amplicons.
+    pub amplicons: f64,
+    /// The share of draws given extreme amplification.
+    pub extreme_amplicons: f64,
+    /// The share of histories with chromothripsis.
+    pub chromothripsis: f64,
+    /// Whether simulated cells are kept from large homozygous losses.
+    pub viable: bool,
+    /// Whether real tumours are pulled to whole copy numbers, screened, and weighted to the fitted mix.
+    pub curate: bool,
+    /// The share of real draws that take half their chromosomes from a like tumour.
+    pub swapping: f64,
+    /// The share of real draws that are given subclones.
+    pub subclones: f64,
+    /// Draws with a smaller altered share are rejected.
+    pub min_altered: f64,
+    /// How often each of the paper's archetypes is chosen.
+    pub archetypes: ArchetypeWeights,
+    /// How clone shares are drawn.
+    pub mixing: Mixing,
+    /// Segment tables of real tumours.
+    pub real: Vec<RealTable>,
+}
+
+/// Relative weights of the paper's five archetypes.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct ArchetypeWeights {
+    /// Diploid, with few events.
+    pub diploid_quiet: f64,
+    /// Many arm and chromosome events, and no doubling.
+    pub aneuploid: f64,
+    /// Diploid, with many focal events.
+    pub diploid_focal: f64,
+    /// Doubled early, with few events after.
+    pub doubled_stable: f64,
+    /// Doubled, with many events of all sizes.
+    pub doubled_unstable: f64,
+}
+
+/// The Gamma distribution of the Dirichlet's concentration. A small concentration lets one clone dominate.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Mixing {
+    /// The Gamma's shape.
+    pub shape: f64,
+    /// The Gamma's scale.
+    pub scale: f64,
+}
+
+/// A source of real tumours.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct RealTable {
+    /// A table that [`read_segments`](super::read_segments) reads.
+    pub path: PathBuf,
+    /// How often a draw comes from it, relative to the other sources.
+    pub weight: f64,
+    /// Its build, if its chromosome ends do not tell.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub genome: Option<crate::genome::Build>,
+}
+
+impl Default for ArchetypeWeights {
+    fn default() -> Self {
+        Self { diploid_quiet: 0.15, aneuploid: 0.3, diploid_focal: 0.2, doubled_stable: 0.15, doubled_unstable: 0.2 }
+    }
+}
+
+impl ArchetypeWeights {
+    pub(super) fn in_order(&self) -> [f64; 5] {
+        [self.diploid_quiet, self.aneuploid, self.diploid_focal, self.doubled_stable, self.doubled_unstable]
+    }
+}
+
+impl Default for TumorSettings {
+    fn default() -> Self {
+        TumorSettings {
+            histories: 4000,
+            fitted: 0.9,
+            late_doubling: 0.85,
+            amplicons: 0.3,
+            extreme_amplicons: 0.04,
+            chromothripsis: 0.2,
+            viable: true,
+            curate: true,
+            swapping: 0.6,
+            subclones: 0.6,
+            min_altered: 0.03,
+            mixing: Mixing { shape: 1.0, scale: 0.7 },
+            ..Self::paper()
+        }
+    }
+}
+
+impl TumorSettings {
+    /// The paper's library: 1,000 histories of its archetypes, with every addition turned off.
+    pub fn paper() -> Self {
+        TumorSettings {
+            histories: 1000,
+            cells: 500,
+            simulated_weight: 1.0,
+            fitted: 0.0,
+            doubled: 0.3,
+            late_doubling: 0.0,
+            amplicons: 0.0,
+            extreme_amplicons: 0.0,
+            chromothripsis: 0.0,
+            viable: false,
+            curate: false,
+            swapping: 0.0,
+            subclones: 0.0,
+            min_altered: 0.0,
+            archetypes: ArchetypeWeights::default(),
+            mixing: Mixing { shape: 0.5, scale: 0.3 },
+            real: Vec::new(),
+        }
+    }
+
+    /// Reports all values that are out of range.
+    pub fn check(&self) -> Result<(), TumorError> {
+        let mut faults = Vec::new();
+        let mut within = |name: &str, value: f64, low: f64, high: f64| {
+            if !(low..=high).contains(&value) {
+                faults.push(format!("{name} is {value}, but must lie between {low} and {high}"));
+            }
+        };
+        let shares = [
+            ("fitted", self.fitted),
+            ("doubled", self.doubled),
+            ("late_doubling", self.late_doubling),
+            ("amplicons", self.amplicons),
+            ("extreme_amplicons", self.extreme_amplicons),
+            ("chromothripsis", self.chromothripsis),
+            ("swapping", self.swapping),
+            ("subclones", self.subclones),
+        ];
+        shares.into_iter().for_each(|(name, share)| within(name, share, 0.0, 1.0));
+        within("min_altered", self.min_altered, 0.0, 0.5);
+        // Each of the three splits needs a history.
+        let fewest = if self.simulated_weight > 0.0 { 3.0 } else { 0.0 };
+        within("histories", self.histories as f64, fewest, MOST_HISTORIES as f64);
+        within("cells", self.cells as f64, *History::CELLS.start() as f64, *History::CELLS.end() as f64);
+        within("mixing.shape", self.mixing.shape, 0.001, 1000.0);
+        within("mixing.scale", self.mixing.scale, 0.001, 1000.0);
+        within("simulated_weight", self.simulated_weight, 0.0, 1e6);
+        self.real
+            .iter()
+            .for_each(|real| within(&format!("the weight of {}", real.path.display()), real.weight, 0.0, 1e6));
+        self.archetypes.in_order().into_iter().for_each(|weight| within("an archetype's weight", weight, 0.0, 1e6));
+        if self.archetypes.in_order() == [0.0; 5] {
+            faults.push("at least one archetype needs a weight above 0".into());
+        }
+        if self.simulated_weight == 0.0 && self.real.iter().all(|real| real.weight == 0.0) {
+            faults.push("simulated_weight, or the weight of a real table, must be above 0".into());
+        }
+        if faults.is_empty() { Ok(()) } else { Err(TumorError::Settings(faults.join("; "))) }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn all_faults_are_reported_together() {
+        let settings: TumorSettings = toml::from_str("cells = 1\nswapping = nan\nsimulated_weight = 0").unwrap();
+        let message = settings.check().unwrap_err().to_string();
+        assert!(["cells is 1", "swapping is NaN", "above 0"].iter().all(|part| message.contains(part)), "{message}");
+        assert!(toml::from_str::<TumorSettings>("cels = 500").is_err());
+    }
+
+    #[test]
+    fn the_manual_prints_the_default_and_the_papers_settings() {
+        #[derive(Deserialize)]
+        struct Recipe {
+            tumors: TumorSettings,
+        }
+        let blocks = include_str!("../../docs/tumors.md").split("```toml").skip(1);
+        let parse = |block: &str| toml::from_str::<Recipe>(block.split("```").next().unwrap()).unwrap().tumors;
+        let printed: Vec<TumorSettings> = blocks.map(parse).collect();
+        printed[0].check().unwrap();
+        assert_eq!(printed[1], TumorSettings::paper());
+    }
+}
