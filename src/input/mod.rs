@@ -1,5 +1,76 @@
 //! Readers for every input format. Each gives a [`Sample`]: binned counts or ratios.
 
+mod assembly;
+mod bins;
+mod cohort;
+mod error;
+mod lines;
 mod sample;
+mod stream;
+mod sufficiency;
+pub mod table;
 
+use std::ops::RangeInclusive;
+use std::path::{Path, PathBuf};
+
+pub use bins::{Columns, write_wig};
+pub use cohort::{GatherError, Source, gather, sample_name};
+pub use error::{Fault, InputError};
 pub use sample::{Coverage, ReadStats, Sample, Unit};
+pub use sufficiency::MIN_READS;
+
+use crate::genome::Build;
+use lines::Lines;
+use stream::{Content, Stream};
+use table::Table;
+
+/// How to read inputs.
+#[derive(Clone, Debug, PartialEq)]
+pub struct ReadOptions {
+    /// The build, for files that cannot tell. A file that shows the other one is refused.
+    pub genome: Option<Build>,
+    /// The FASTA that a CRAM file was compressed against.
+    pub reference: Option<PathBuf>,
+    /// Reads and fragments of lower mapping quality are left out.
+    pub min_mapq: u8,
+    /// Keeps only the fragments of these lengths.
+    pub fragment_length: Option<RangeInclusive<u32>>,
+}
+
+impl Default for ReadOptions {
+    fn default() -> Self {
+        ReadOptions { genome: None, reference: None, min_mapq: 20, fragment_length: None }
+    }
+}
+
+/// Reads a sample, in whichever format its content shows, and refuses one that holds too little for an estimate.
+/// The path `-` is standard input. Parallel work runs on the current rayon pool.
+pub fn read(path: &Path, options: &ReadOptions) -> Result<Sample, InputError> {
+    let sample = read_any_depth(path, options)?;
+    sufficiency::check_sufficient(&sample.coverage, sample.reads.as_ref()).map_err(|fault| fault.in_file(path))?;
+    Ok(sample)
+}
+
+/// Like [`read`], however few reads or chromosomes the sample has.
+pub fn read_any_depth(path: &Path, options: &ReadOptions) -> Result<Sample, InputError> {
+    let parsed = stream::open(path).and_then(|stream| parse(stream, options));
+    let (coverage, reads) = parsed.map_err(|fault| fault.in_file(path))?;
+    Ok(Sample { name: sample_name(path), coverage, reads })
+}
+
+fn parse(stream: Stream, options: &ReadOptions) -> Result<(Coverage, Option<ReadStats>), Fault> {
+    let mut lines = match stream::identify(stream)? {
+        Content::Text(text) => Lines::new(text)?,
+        Content::Bam(_stream) | Content::Cram(_stream) => {
+            return Err(Fault::WrongKind { what: "an alignment file", remedy: "give a wig or a table of bins" });
+        }
+    };
+    if bins::is_wig(&mut lines)? {
+        return Ok((bins::read_wig(lines, options.genome)?, None));
+    }
+    let table = Table::with_header_or_bed(lines, &[bins::CHROM, bins::START])?.ok_or(Fault::WrongKind {
+        what: "not a known format",
+        remedy: "give BAM, CRAM, SAM, fragments, a wig, or a table with the columns chrom, start, end, and count or log2",
+    })?;
+    Ok((bins::read_table(table, options.genome)?, None))
+}

@@ -29,6 +29,14 @@ pub struct Coverage {
     pub values: Vec<f32>,
 }
 
+impl Coverage {
+    /// Whether bin `index` has a value, rather than being missing or empty.
+    pub fn has_data(&self, index: usize) -> bool {
+        let value = self.values[index];
+        if self.unit == Unit::Log2Ratio { !value.is_nan() } else { value > 0.0 }
+    }
+}
+
 /// What a [`Coverage`] measures.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "snake_case")]

@@ -1,0 +1,41 @@
+//! The flags that say how to read inputs, which every subcommand that reads samples shares.
+
+use std::ops::RangeInclusive;
+use std::path::PathBuf;
+
+use ctfrac::genome::Build;
+use ctfrac::input::ReadOptions;
+
+/// How to read inputs.
+#[derive(Clone, Debug, clap::Args)]
+#[command(next_help_heading = "Reading")]
+pub struct ReadArgs {
+    /// Genome build, hg19 or hg38, for files that cannot tell [default: found from each file]
+    #[arg(long, value_name = "BUILD")]
+    genome: Option<Build>,
+
+    /// FASTA that CRAM input was compressed against
+    #[arg(long, value_name = "FASTA")]
+    reference: Option<PathBuf>,
+
+    /// Leave out reads of lower mapping quality
+    #[arg(long, value_name = "N", default_value_t = ReadOptions::default().min_mapq)]
+    min_mapq: u8,
+
+    /// Keep only fragments of these lengths, such as 90-150; results then describe those fragments, not the plasma
+    #[arg(long, value_name = "MIN-MAX", value_parser = parse_lengths)]
+    fragment_length: Option<RangeInclusive<u32>>,
+}
+
+impl ReadArgs {
+    /// The flags as the library takes them.
+    pub fn options(&self) -> ReadOptions {
+        let ReadArgs { genome, reference, min_mapq, fragment_length } = self.clone();
+        ReadOptions { genome, reference, min_mapq, fragment_length }
+    }
+}
+
+fn parse_lengths(text: &str) -> Result<RangeInclusive<u32>, &'static str> {
+    let bounds = text.split_once('-').and_then(|(min, max)| Some(min.trim().parse().ok()?..=max.trim().parse().ok()?));
+    bounds.filter(|range| !range.is_empty()).ok_or("give the shortest and the longest length, such as 90-150")
+}

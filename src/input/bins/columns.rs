@@ -1,0 +1,186 @@
+//! Tables with a row per bin: bedGraph, mosdepth, GATK, ichorCNA, CNVkit, QDNAseq, WisecondorX, and plain ones.
+
+use super::intervals::{Interval, Intervals};
+use super::scale::Declared;
+use crate::genome::Build;
+use crate::input::error::quoted;
+use crate::input::sufficiency::check_sufficient;
+use crate::input::table::{Row, Table, number};
+use crate::input::{Coverage, Fault, Unit};
+
+pub(in crate::input) const CHROM: &[&str] =
+    &["chrom", "chr", "chromosome", "contig", "seqnames", "seqname", "seqid", "chrom_name", "space"];
+pub(in crate::input) const START: &[&str] =
+    &["start", "chrom_start", "bin_start", "start_pos", "start_position", "start_bp", "loc_start", "begin", "from"];
+pub(in crate::input) const END: &[&str] =
+    &["end", "chrom_end", "bin_end", "end_pos", "end_position", "end_bp", "loc_end", "stop", "to"];
+
+const COUNT: &[&str] = &[
+    "count",
+    "counts",
+    "reads",
+    "read_count",
+    "read_counts",
+    "n_reads",
+    "num_reads",
+    "raw_count",
+    "fragments",
+    "fragment_count",
+    "n_fragments",
+];
+const LOG2: &[&str] =
+    &["log2", "log2_ratio", "log2_TNratio_corrected", "logR", "log2R", "log_ratio", "log2_copy_ratio", "log2_fc"];
+const DEPTH: &[&str] = &["depth", "mean_depth", "coverage", "mean_coverage", "cov"];
+
+/// The value columns, best first: raw counts let the correction start from the data.
+const VALUES: [(&[&str], Declared); 4] = [
+    (COUNT, Declared::Unit(Unit::Count)),
+    (LOG2, Declared::Unit(Unit::Log2Ratio)),
+    (&["ratio", "copy_ratio"], Declared::Ratio),
+    (DEPTH, Declared::Unit(Unit::Depth)),
+];
+
+/// Columns that describe a bin and are not its signal.
+const ANNOTATIONS: [&str; 15] = [
+    "",
+    "x",
+    "id",
+    "index",
+    "bin",
+    "width",
+    "length",
+    "size",
+    "gc",
+    "map",
+    "mappability",
+    "bases",
+    "weight",
+    "zscore",
+    "sample",
+];
+
+pub(in crate::input) fn read_table(mut table: Table, genome: Option<Build>) -> Result<Coverage, Fault> {
+    let (chrom, start, end) = match table.names() {
+        [] => (0, 1, 2),
+        _ => {
+            let start = table.require(START)?;
+            (table.require(CHROM)?, start, table.column(END)?.unwrap_or(start))
+        }
+    };
+    let (value, declared) = value_column(&table, [chrom, start, end])?;
+    let mut rows = Intervals::default();
+    let mut marks = Marks::default();
+    while let Some(row) = table.next_row()? {
+        if row.bytes(chrom).is_empty() && !row.bytes(start).is_empty() {
+            return Err(row.fault("the row has no chromosome; fill it in"));
+        }
+        let Some(chrom) = rows.chrom(row.bytes(chrom)) else { continue };
+        marks.note(row, value);
+        let (start, end, value) = (row.position(start)?, row.position(end)?, row.number(value)? as f32);
+        rows.push(Interval { chrom, start, end, value }, row.line())?;
+    }
+    marks.check(declared)?;
+    Ok(rows.into_coverage(declared, genome)?.0)
+}
+
+/// The column with a known name or, failing that, the only other one that holds numbers.
+fn value_column(table: &Table, coordinates: [usize; 3]) -> Result<(usize, Declared), Fault> {
+    for (aliases, declared) in VALUES {
+        if let Some(column) = table.column(aliases)? {
+            return Ok((column, declared));
+        }
+    }
+    let name = |column: usize| table.names().get(column).map(|name| name.to_ascii_lowercase());
+    let columns = 0..table.preview().map(Row::width).max().unwrap_or(0).max(table.names().len());
+    // ichorCNA's cna.seg puts the sample's name before each column's.
+    let is_log = |name: String| name.ends_with(".logr") || name.contains("log2");
+    let logs: Vec<usize> = columns.clone().filter(|&column| name(column).is_some_and(is_log)).collect();
+    if let [column] = logs[..] {
+        return Ok((column, Declared::Unit(Unit::Log2Ratio)));
+    }
+    let holds_values = |&column: &usize| {
+        let numeric = table.preview().filter(|row| row.number(column).is_ok() && row.bytes(column) != b".").count();
+        let annotates = name(column).is_some_and(|name| ANNOTATIONS.contains(&name.as_str()));
+        2 * numeric >= table.preview().count() && !annotates && !coordinates.contains(&column)
+    };
+    match columns.filter(holds_values).collect::<Vec<_>>()[..] {
+        [column] => Ok((column, Declared::Nothing)),
+        _ => Err(Fault::Layout(
+            "cannot tell which column holds the bins' values; give one sample's bins, under a header that names \
+             chrom, start, end, and one of count, depth or log2"
+                .into(),
+        )),
+    }
+}
+
+/// How a column uses points and commas, since `1,234` is a decimal in one file and over a thousand in another.
+#[derive(Default)]
+struct Marks {
+    /// The first cell that could be either.
+    ambiguous: Option<(u64, Vec<u8>)>,
+    /// Whether a cell can only be a decimal.
+    decimal: bool,
+    /// Whether a cell above 0 has no mark.
+    plain: bool,
+}
+
+impl Marks {
+    fn note(&mut self, row: &Row, column: usize) {
+        let cell = row.bytes(column);
+        match number::digits(cell) {
+            Some(whole) => self.plain |= whole > 0,
+            None if self.decimal || row.is_missing(column) => {}
+            None if number::is_grouped(cell) => drop(self.ambiguous.get_or_insert_with(|| (row.line(), cell.to_vec()))),
+            None => self.decimal = true,
+        }
+    }
+
+    fn check(self, declared: Declared) -> Result<(), Fault> {
+        match self.ambiguous {
+            // If every cell is marked alike, the marks only scale the column, and only counts mind that.
+            Some((line, cell)) if !self.decimal && (self.plain || declared == Declared::Unit(Unit::Count)) => {
+                let problem =
+                    format!("{} seems to have a thousands separator; save the numbers without", quoted(&cell));
+                Err(Fault::Line { line, problem })
+            }
+            _ => Ok(()),
+        }
+    }
+}
+
+/// A table of bins in memory, with one entry per bin in each column.
+#[derive(Clone, Copy, Debug)]
+pub struct Columns<'a, Name> {
+    /// Contig names. Rows on contigs other than 1-22, X and Y are ignored.
+    pub chrom: &'a [Name],
+    /// Starts, 0- or 1-based.
+    pub start: &'a [u32],
+    /// Ends.
+    pub end: &'a [u32],
+    /// Values, with NaN for a missing one.
+    pub value: &'a [f64],
+    /// What the values measure.
+    pub unit: Unit,
+}
+
+impl Coverage {
+    /// Bins `columns` as a table in a file would be, with the same refusals. A fault's line is its row, from 1.
+    pub fn checked<Name: AsRef<str>>(columns: Columns<Name>, genome: Option<Build>) -> Result<Coverage, Fault> {
+        let Columns { chrom, start, end, value, unit } = columns;
+        if chrom.is_empty() || [start.len(), end.len(), value.len()] != [chrom.len(); 3] {
+            return Err(Fault::Layout(
+                "the columns are empty or differ in length; give one entry per bin in each".into(),
+            ));
+        }
+        let mut rows = Intervals::default();
+        for (index, name) in chrom.iter().enumerate() {
+            if let Some(chrom) = rows.chrom(name.as_ref().as_bytes()) {
+                let [start, end] = [start[index], end[index]].map(|position| position.min(i32::MAX as u32));
+                rows.push(Interval { chrom, start, end, value: value[index] as f32 }, index as u64 + 1)?;
+            }
+        }
+        let (coverage, _) = rows.into_coverage(Declared::Unit(unit), genome)?;
+        check_sufficient(&coverage, None)?;
+        Ok(coverage)
+    }
+}

@@ -1,0 +1,75 @@
+//! Carries a file's own bins onto a grid.
+
+use super::intervals::{Interval, median, spread};
+use super::scale::Scale;
+use crate::genome::{Chrom, Grid};
+use crate::input::{Coverage, Unit};
+
+/// Sharing a row between two bins shares its noise too, so a bin should hold at least this many rows
+/// if they do not tile it.
+const ROWS_PER_BIN: u32 = 4;
+/// The share of a bin that rows must cover for it to have a value.
+const MIN_COVERED: f64 = 0.5;
+
+/// The finest bin size that `rows` tile, or that they are small against.
+pub(super) fn bin_size_for(rows: &[Interval]) -> u32 {
+    let sample = spread(rows.iter());
+    let width = median(sample.clone().map(Interval::width));
+    if width <= Grid::FINEST_BIN / 10 {
+        return Grid::FINEST_BIN;
+    }
+    let aligned = 10 * sample.clone().filter(|row| !row.start.is_multiple_of(width)).count() < sample.count();
+    let mut sizes = (Grid::FINEST_BIN..=Grid::COARSEST_BIN).step_by(Grid::FINEST_BIN as usize);
+    let tiled = sizes.clone().find(|size| aligned && size.is_multiple_of(width));
+    tiled.or_else(|| sizes.find(|size| size / ROWS_PER_BIN >= width)).unwrap_or(Grid::COARSEST_BIN)
+}
+
+/// Adds sorted `rows`, which start within their chromosomes, into the bins of `grid`.
+/// Each bin is the mean density of the rows in it, so one that they cover in part is not taken for a loss.
+pub(super) fn regrid(rows: &[Interval], scale: Scale, grid: Grid) -> Coverage {
+    let (build, size) = (grid.build(), grid.bin_size());
+    // Per bin: the amount, and the bases that it was measured over.
+    let mut totals = vec![(0.0_f64, 0.0_f64); grid.bin_count()];
+    for rows in rows.chunk_by(|a, b| a.chrom == b.chrom) {
+        let (totals, length) = (&mut totals[grid.range(rows[0].chrom)], build.length(rows[0].chrom));
+        for row in rows.iter().filter(|row| !row.value.is_nan()) {
+            let (start, end) = (row.start, row.end.min(length));
+            let width = f64::from(end - start);
+            let amount = match scale.unit {
+                Unit::Count => f64::from(row.value),
+                Unit::Depth => f64::from(row.value) * width,
+                Unit::Log2Ratio => f64::from(row.value).exp2() * width,
+            };
+            let mut add = |bin: u32, amount, bases| {
+                let total = &mut totals[bin as usize];
+                *total = (total.0 + amount, total.1 + bases);
+            };
+            let middle = start.midpoint(end) / size;
+            let inside = start >= middle * size && end <= (middle + 1) * size;
+            if inside || (size / ROWS_PER_BIN + 1..=size).contains(&(end - start)) {
+                add(middle, amount, width);
+                continue;
+            }
+            for bin in start / size..end.div_ceil(size) {
+                let overlap = f64::from(end.min((bin + 1) * size) - start.max(bin * size));
+                add(bin, amount * overlap / width, overlap);
+            }
+        }
+    }
+    let mut values = Vec::with_capacity(totals.len());
+    for chrom in Chrom::all() {
+        let starts = (0..build.length(chrom)).step_by(size as usize);
+        values.extend(starts.zip(&totals[grid.range(chrom)]).map(|(start, &(amount, bases))| {
+            let whole = f64::from(size.min(build.length(chrom) - start));
+            let bases = if scale.omits_zeros && bases > 0.0 { whole } else { bases };
+            (match scale.unit {
+                _ if bases < MIN_COVERED * whole => f64::NAN,
+                Unit::Count => amount * (whole / bases),
+                // A chromosome's short last bin holds fewer reads, and a depth is to be proportional to those.
+                Unit::Depth => amount * (whole / bases) / f64::from(size),
+                Unit::Log2Ratio => (amount / bases).log2(),
+            }) as f32
+        }));
+    }
+    Coverage { grid, unit: scale.unit, values }
+}

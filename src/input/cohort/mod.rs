@@ -1,0 +1,84 @@
+//! Turns files, folders and a sample sheet into a list of named inputs.
+
+mod dates;
+mod folder;
+mod sheet;
+
+use std::collections::HashMap;
+use std::fmt;
+use std::path::{Path, PathBuf};
+
+use super::error::quoted;
+use super::{Fault, InputError, ReadOptions, Sample};
+pub use folder::sample_name;
+
+/// An input that is yet to be read.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Source {
+    /// The sheet's name for it, or else [`sample_name`].
+    pub name: String,
+    /// The file.
+    pub path: PathBuf,
+    /// Whose sample it is, if the sheet says.
+    pub patient: Option<String>,
+    /// The sheet's day, or else the days since the patient's first date.
+    pub day: Option<f64>,
+    /// The sheet's date, as `YYYY-MM-DD`.
+    pub date: Option<String>,
+}
+
+impl Source {
+    /// A file that no sheet describes.
+    pub fn from_path(path: &Path) -> Source {
+        Source { name: sample_name(path), path: path.to_owned(), patient: None, day: None, date: None }
+    }
+
+    /// [`read`](super::read)s the file, under this source's name.
+    pub fn read(&self, options: &ReadOptions) -> Result<Sample, InputError> {
+        Ok(Sample { name: self.name.clone(), ..super::read(&self.path, options)? })
+    }
+}
+
+/// Everything that is wrong with a list of inputs. It prints a line for each fault.
+#[derive(Debug, thiserror::Error)]
+pub struct GatherError(pub Vec<InputError>);
+
+impl fmt::Display for GatherError {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.0.iter().map(InputError::to_string).collect::<Vec<_>>().join("\n"))
+    }
+}
+
+/// The inputs in `paths`, with each folder's samples in name order, and then those of the `sheet`.
+/// A missing file among `paths` is not a fault here: it fails alone when it is read.
+pub fn gather(paths: &[PathBuf], sheet: Option<&Path>) -> Result<Vec<Source>, GatherError> {
+    let (mut sources, mut errors) = (Vec::new(), Vec::new());
+    for path in paths {
+        if !path.is_dir() {
+            sources.push(Source::from_path(path));
+            continue;
+        }
+        match folder::samples_in(path) {
+            Ok(files) => sources.extend(files.iter().map(|file| Source::from_path(file))),
+            Err(fault) => errors.push(fault.in_file(path)),
+        }
+    }
+    if let Some(path) = sheet {
+        let mut faults = Vec::new();
+        match sheet::read_sheet(path, &mut faults) {
+            Ok(listed) => sources.extend(listed),
+            Err(fault) => faults.push(fault),
+        }
+        errors.extend(faults.into_iter().map(|fault| fault.in_file(path)));
+    }
+    let mut first_with_name = HashMap::new();
+    for (index, source) in sources.iter().enumerate() {
+        let first = *first_with_name.entry(&source.name).or_insert(index);
+        if first != index {
+            let (name, other) = (quoted(source.name.as_bytes()), sources[first].path.display());
+            let problem = format!("has the same sample name, {name}, as {other}; give each its own in a sample sheet");
+            errors.push(Fault::Layout(problem).in_file(&source.path));
+        }
+    }
+    if errors.is_empty() { Ok(sources) } else { Err(GatherError(errors)) }
+}

@@ -1,0 +1,93 @@
+//! Why an input was refused.
+
+use std::io;
+use std::path::{Path, PathBuf};
+
+use crate::genome::{Build, Chrom};
+
+/// A file was refused. It prints on one line: the file, the cause and the remedy.
+#[derive(Debug, thiserror::Error)]
+#[error("{}: {fault}", path.display())]
+pub struct InputError {
+    /// The file.
+    pub path: PathBuf,
+    /// What is wrong with it.
+    pub fault: Fault,
+}
+
+/// What is wrong with an input, and what to do about it.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+#[allow(missing_docs, reason = "each message documents its variant")]
+pub enum Fault {
+    #[error("no such file; check the path")]
+    NotFound,
+    #[error("cannot be read: {0}")]
+    Unreadable(io::Error),
+    #[error("the file is empty; check the step that made it")]
+    Empty,
+    #[error("the file is truncated ({0}); copy or make it again")]
+    Truncated(String),
+    #[error("the file is corrupt ({0}); copy or make it again")]
+    Corrupt(String),
+    #[error("this is {what}; {remedy}")]
+    WrongKind { what: &'static str, remedy: &'static str },
+    #[error("{0}")]
+    Layout(String),
+    #[error("line {line}: {problem}")]
+    Line { line: u64, problem: String },
+    #[error("more than the limit of {limit} {what}")]
+    Limit { limit: usize, what: &'static str },
+    #[error("not aligned to human hg19 or hg38 ({0}); other species and builds, such as T2T, are not supported")]
+    OtherGenome(String),
+    #[error("--genome {asked} contradicts the file, which is {found} ({evidence}); leave the option out")]
+    WrongBuild { asked: Build, found: Build, evidence: String },
+    #[error("cannot tell the genome build from the file; pass --genome hg19 or --genome hg38")]
+    UnknownBuild,
+    #[error("too few reads: {counted} counted{detail}, and an estimate needs {needed}; sequence deeper")]
+    TooFewReads { counted: u64, needed: u64, detail: String },
+    #[error(
+        "too little of the genome: {percent}% of the usable autosomal bins have data, and an estimate needs half; \
+         give whole-genome data, not a panel, an exome or a few chromosomes"
+    )]
+    TooLittleGenome { percent: usize },
+    #[error("--fragment-length needs fragment lengths, which {0} do not have; leave the option out")]
+    NoFragmentLengths(&'static str),
+}
+
+impl Fault {
+    /// Names the file that has this fault.
+    pub fn in_file(self, path: &Path) -> InputError {
+        InputError { path: path.to_owned(), fault: self }
+    }
+
+    pub(super) fn cut_short() -> Fault {
+        Fault::Truncated("it ends in the middle of its data".into())
+    }
+
+    pub(super) fn ends_early(chrom: Chrom, end: u32) -> Fault {
+        Fault::Truncated(format!("chromosome {chrom} stops at base {end}"))
+    }
+
+    pub(super) fn no_chromosomes(first: &[u8]) -> Fault {
+        Fault::OtherGenome(format!("no contig is named like chr1 or 1; the first is {}", quoted(first)))
+    }
+}
+
+impl From<io::Error> for Fault {
+    fn from(error: io::Error) -> Fault {
+        error.downcast().unwrap_or_else(|error| match error.kind() {
+            io::ErrorKind::NotFound => Fault::NotFound,
+            io::ErrorKind::UnexpectedEof => Fault::cut_short(),
+            io::ErrorKind::InvalidData | io::ErrorKind::InvalidInput => Fault::Corrupt(error.to_string()),
+            _ => Fault::Unreadable(error),
+        })
+    }
+}
+
+/// A file's own text for a message: quoted, short, and with no control characters.
+pub(super) fn quoted(text: &[u8]) -> String {
+    const SHOWN: usize = 40;
+    let shown = String::from_utf8_lossy(&text[..text.len().min(SHOWN)]);
+    format!("'{}{}'", shown.escape_debug(), if text.len() > SHOWN { "..." } else { "" })
+}

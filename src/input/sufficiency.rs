@@ -1,0 +1,42 @@
+//! Refuses a sample that holds too little for an estimate.
+
+use super::{Coverage, Fault, ReadStats, Unit};
+use crate::genome::Tracks;
+
+/// About ten reads in a 500 kb bin. Below that, bins are empty by chance and pass for gaps.
+pub const MIN_READS: u64 = 50_000;
+
+pub(super) fn check_sufficient(coverage: &Coverage, reads: Option<&ReadStats>) -> Result<(), Fault> {
+    let grid = coverage.grid;
+    let tracks = Tracks::of(grid.build());
+    let (mut usable, mut covered) = (0, 0);
+    for (bin, parts) in grid.finest_parts().take(grid.autosomal_bins()).enumerate() {
+        let parts = parts.filter(|&part| tracks.is_usable(part)).count();
+        usable += parts;
+        covered += if coverage.has_data(bin) { parts } else { 0 };
+    }
+    if coverage.unit == Unit::Count {
+        let counted = coverage.values.iter().map(|&count| f64::from(count.max(0.0))).sum::<f64>() as u64;
+        if counted < MIN_READS {
+            return Err(Fault::TooFewReads {
+                counted,
+                needed: MIN_READS,
+                detail: reads.map(losses).unwrap_or_default(),
+            });
+        }
+    }
+    if 2 * covered < usable {
+        return Err(Fault::TooLittleGenome { percent: 100 * covered / usable });
+    }
+    Ok(())
+}
+
+/// Where most records went, since a filter may be the cause and not the depth.
+fn losses(reads: &ReadStats) -> String {
+    match reads.left_out.iter().max_by_key(|(_, number)| number) {
+        Some(&(reason, number)) if number > reads.counted => {
+            format!(" ({number} of {} records were left out as {reason})", reads.records)
+        }
+        _ => String::new(),
+    }
+}
