@@ -22,6 +22,15 @@ impl Extents {
         self.end[index] = self.end[index].max(end);
     }
 
+    /// For a text file that lacks its last line ending: refuses it if it also stops well short of the end of `chrom`.
+    pub fn check_reaches_end(&self, chrom: Chrom) -> Result<(), Fault> {
+        // Two of the widest bins. Y is exempt, because reads map only to its first half.
+        const SLACK: u32 = 2 * Grid::COARSEST_BIN;
+        let end = self.end[chrom.index()];
+        let is_short = chrom != Chrom::Y && Build::ALL.iter().all(|build| end < build.length(chrom) - SLACK);
+        if is_short { Err(Fault::ends_early(chrom, end)) } else { Ok(()) }
+    }
+
     /// Why the file cannot be of `build`, if so.
     fn overrun(&self, build: Build) -> Option<String> {
         let chrom = Chrom::all().find(|&chrom| self.last_start[chrom.index()] >= build.length(chrom))?;
@@ -31,6 +40,19 @@ impl Extents {
 
     fn exact_ends(&self, build: Build) -> usize {
         Chrom::all().filter(|&chrom| self.end[chrom.index()] == build.length(chrom)).count()
+    }
+}
+
+/// The build of an alignment header with these chromosome lengths.
+pub(super) fn from_lengths(lengths: &[(Chrom, u32)], asked: Option<Build>) -> Result<Build, Fault> {
+    let misfit = |build: Build| lengths.iter().find(|&&(chrom, length)| build.length(chrom) != length);
+    let describe = |(chrom, length): &(Chrom, u32)| format!("chromosome {chrom} has {length} bases");
+    match Build::ALL.map(misfit) {
+        [None, Some(misfit)] => agree(Build::Hg19, asked, || describe(misfit)),
+        [Some(misfit), None] => agree(Build::Hg38, asked, || describe(misfit)),
+        // The later misfit is the telling one, when a header follows one build up to some chromosome.
+        [Some(first), Some(second)] => Err(Fault::OtherGenome(describe(first.max(second)))),
+        [None, None] => Err(Fault::UnknownBuild),
     }
 }
 

@@ -65,6 +65,10 @@ impl Fault {
         Fault::Truncated("it ends in the middle of its data".into())
     }
 
+    pub(super) fn no_end_marker() -> Fault {
+        Fault::Truncated("its end-of-file marker is missing".into())
+    }
+
     pub(super) fn ends_early(chrom: Chrom, end: u32) -> Fault {
         Fault::Truncated(format!("chromosome {chrom} stops at base {end}"))
     }

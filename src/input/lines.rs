@@ -18,13 +18,22 @@ pub(super) struct Lines<'a> {
     start: usize,
     end: usize,
     exhausted: bool,
+    ended_mid_line: bool,
     number: u64,
 }
 
 impl<'a> Lines<'a> {
     /// Refuses a stream that is empty or is not text.
     pub fn new(stream: Stream<'a>) -> Result<Self, Fault> {
-        let mut lines = Lines { stream, buffer: vec![0; HEAD_BYTES], start: 0, end: 0, exhausted: false, number: 0 };
+        let mut lines = Lines {
+            stream,
+            buffer: vec![0; HEAD_BYTES],
+            start: 0,
+            end: 0,
+            exhausted: false,
+            ended_mid_line: false,
+            number: 0,
+        };
         lines.fill()?;
         if lines.buffer.starts_with("\u{FEFF}".as_bytes()) {
             lines.start = "\u{FEFF}".len();
@@ -36,6 +45,11 @@ impl<'a> Lines<'a> {
     /// The number of the line last handed out, from 1.
     pub fn number(&self) -> u64 {
         self.number
+    }
+
+    /// Whether the line last handed out ended the stream with no line ending.
+    pub fn ended_mid_line(&self) -> bool {
+        self.ended_mid_line
     }
 
     /// The next lines, without consuming them. The last may be incomplete.
@@ -62,7 +76,10 @@ impl<'a> Lines<'a> {
                 Some((length, taken)) if taken < unread.len() || self.exhausted => break (length, taken),
                 _ if !self.exhausted => self.fill()?,
                 _ if unread.is_empty() => return Ok(None),
-                _ => break (unread.len(), unread.len()),
+                _ => {
+                    self.ended_mid_line = true;
+                    break (unread.len(), unread.len());
+                }
             }
         };
         let start = self.start;

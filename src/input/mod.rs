@@ -5,6 +5,7 @@ mod bins;
 mod cohort;
 mod error;
 mod lines;
+mod reads;
 mod sample;
 mod stream;
 mod sufficiency;
@@ -16,10 +17,11 @@ use std::path::{Path, PathBuf};
 pub use bins::{Columns, write_wig};
 pub use cohort::{GatherError, Source, gather, sample_name};
 pub use error::{Fault, InputError};
+pub use reads::LONGEST_FRAGMENT;
 pub use sample::{Coverage, ReadStats, Sample, Unit};
 pub use sufficiency::MIN_READS;
 
-use crate::genome::Build;
+use crate::genome::{Build, Chrom};
 use lines::Lines;
 use stream::{Content, Stream};
 use table::Table;
@@ -59,18 +61,34 @@ pub fn read_any_depth(path: &Path, options: &ReadOptions) -> Result<Sample, Inpu
 }
 
 fn parse(stream: Stream, options: &ReadOptions) -> Result<(Coverage, Option<ReadStats>), Fault> {
-    let mut lines = match stream::identify(stream)? {
-        Content::Text(text) => Lines::new(text)?,
-        Content::Bam(_stream) | Content::Cram(_stream) => {
-            return Err(Fault::WrongKind { what: "an alignment file", remedy: "give a wig or a table of bins" });
-        }
+    let counted = |(coverage, stats)| (coverage, Some(stats));
+    let binned = |coverage| match options.fragment_length {
+        Some(_) => Err(Fault::NoFragmentLengths("files of bins")),
+        None => Ok((coverage, None)),
     };
+    let mut lines = match stream::identify(stream)? {
+        Content::Bam(stream) => return reads::read_bam(stream, options).map(counted),
+        Content::Cram(stream) => return reads::read_cram(stream, options).map(counted),
+        Content::Text(text) => Lines::new(text)?,
+    };
+    let contigs = reads::Contigs::read(&mut lines)?;
+    if reads::is_sam(&mut lines)? {
+        return reads::read_sam(lines, &contigs, options).map(counted);
+    }
     if bins::is_wig(&mut lines)? {
-        return Ok((bins::read_wig(lines, options.genome)?, None));
+        return bins::read_wig(lines, options.genome).and_then(binned);
     }
     let table = Table::with_header_or_bed(lines, &[bins::CHROM, bins::START])?.ok_or(Fault::WrongKind {
         what: "not a known format",
         remedy: "give BAM, CRAM, SAM, fragments, a wig, or a table with the columns chrom, start, end, and count or log2",
     })?;
-    Ok((bins::read_table(table, options.genome)?, None))
+    match reads::FragmentColumns::of(&table)? {
+        Some(columns) => reads::read_fragments(table, columns, options).map(counted),
+        None => bins::read_table(table, options.genome).and_then(binned),
+    }
+}
+
+/// The chromosome that a file calls `name`, unless that is some other contig.
+fn chrom_named(name: &[u8]) -> Option<Chrom> {
+    str::from_utf8(name).ok().and_then(Chrom::from_name)
 }

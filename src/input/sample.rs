@@ -58,7 +58,8 @@ pub struct ReadStats {
     pub counted: u64,
     /// The records left out, as a `snake_case` reason and a number. With `counted` they sum to `records`.
     pub left_out: Vec<(&'static str, u64)>,
-    /// Fragments by length in bases, before any size selection. Empty if the file gives no lengths.
+    /// Fragments by length in bases, before any size selection. The last entry holds all longer ones too.
+    /// Empty if the file gives no lengths.
     pub fragment_lengths: Vec<u64>,
     /// The fragment lengths that were kept, if any were selected.
     pub size_selection: Option<RangeInclusive<u32>>,

@@ -62,7 +62,7 @@ impl Read for WholeBgzf<'_> {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
         let read = self.stream.read(buffer)?;
         if read == 0 && !buffer.is_empty() && self.tail != BGZF_END {
-            return Err(io::Error::other(Fault::Truncated("its end-of-file marker is missing".into())));
+            return Err(io::Error::other(Fault::no_end_marker()));
         }
         self.tail.extend_from_slice(&buffer[read.saturating_sub(BGZF_END.len())..read]);
         self.tail.drain(..self.tail.len().saturating_sub(BGZF_END.len()));

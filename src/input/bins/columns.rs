@@ -80,7 +80,12 @@ pub(in crate::input) fn read_table(mut table: Table, genome: Option<Build>) -> R
         rows.push(Interval { chrom, start, end, value }, row.line())?;
     }
     marks.check(declared)?;
-    Ok(rows.into_coverage(declared, genome)?.0)
+    let last_chrom = rows.last_chrom();
+    let (coverage, extents) = rows.into_coverage(declared, genome)?;
+    if let Some(chrom) = last_chrom.filter(|_| table.ended_mid_line()) {
+        extents.check_reaches_end(chrom)?;
+    }
+    Ok(coverage)
 }
 
 /// The column with a known name or, failing that, the only other one that holds numbers.

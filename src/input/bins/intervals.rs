@@ -5,7 +5,7 @@ use super::scale::{self, Declared};
 use crate::genome::{Build, Chrom, Grid};
 use crate::input::assembly::{self, Extents};
 use crate::input::table::MAX_ROWS;
-use crate::input::{Coverage, Fault};
+use crate::input::{Coverage, Fault, chrom_named};
 
 /// A row. Its coordinates are as written until [`Intervals::into_coverage`] makes them 0-based and half-open.
 #[derive(Clone, Copy, Debug)]
@@ -35,7 +35,7 @@ pub(super) struct Intervals {
 impl Intervals {
     /// The chromosome called `name`, unless it is some other contig.
     pub fn chrom(&mut self, name: &[u8]) -> Option<Chrom> {
-        let chrom = str::from_utf8(name).ok().and_then(Chrom::from_name);
+        let chrom = chrom_named(name);
         if chrom.is_none() {
             self.other_contig.get_or_insert_with(|| name.to_vec());
         }
@@ -59,6 +59,11 @@ impl Intervals {
         }
         self.rows.push(row);
         Ok(())
+    }
+
+    /// The chromosome of the row added last.
+    pub fn last_chrom(&self) -> Option<Chrom> {
+        self.rows.last().map(|row| row.chrom)
     }
 
     /// Bins the rows on the grid that suits them, and says how far they reach.

@@ -7,6 +7,6 @@ mod scale;
 mod wig;
 
 pub use columns::Columns;
-pub(super) use columns::{CHROM, START, read_table};
+pub(super) use columns::{CHROM, END, START, read_table};
 pub use wig::write_wig;
 pub(super) use wig::{is_wig, read_wig};

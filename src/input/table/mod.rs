@@ -150,6 +150,16 @@ impl<'a> Table<'a> {
         self.ahead.iter()
     }
 
+    /// Whether the last row had no line ending.
+    pub(super) fn ended_mid_line(&self) -> bool {
+        self.reader.get_ref().lines.ended_mid_line()
+    }
+
+    /// Lifts [`MAX_ROWS`], for a caller that keeps no rows.
+    pub(super) fn allow_any_length(&mut self) {
+        self.rows_left = usize::MAX;
+    }
+
     fn read_row(&mut self) -> Result<bool, Fault> {
         while self.read_record()? {
             if self.current.width() > 0 && !self.current.bytes(0).starts_with(b"#") {

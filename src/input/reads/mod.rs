@@ -1,0 +1,19 @@
+//! Files of reads or fragments, which are counted into 500 kb bins in one pass.
+
+mod bam;
+mod cram;
+mod fragments;
+mod pipeline;
+mod sam;
+mod tally;
+
+pub(super) use bam::read_bam;
+pub(super) use cram::read_cram;
+pub(super) use fragments::{FragmentColumns, read_fragments};
+pub(super) use sam::{Contigs, is_sam, read_sam};
+pub use tally::LONGEST_FRAGMENT;
+
+use super::{Coverage, ReadStats};
+
+/// The counts, and what became of each record.
+type Counted = (Coverage, ReadStats);
