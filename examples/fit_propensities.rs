@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 
 use ctfrac::files::write_atomically;
 use ctfrac::genome::{Grid, Tracks};
-use ctfrac::tumor::tsv::{Fault, Table};
+use ctfrac::input::{Fault, table::Table};
 use ctfrac::tumor::{Bulk, Hotspot, Propensities, Stratum, read_segments};
 use statrs::statistics::Statistics;
 

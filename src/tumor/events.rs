@@ -16,7 +16,7 @@ use crate::random::Rng;
 /// A viable cell lacks at most this many bins of any chromosome.
 const VIABLE_NULLISOMY: usize = 4;
 /// Sites tried before an event is given up.
-const ATTEMPTS: usize = 40;
+const ATTEMPTS: usize = 100;
 
 /// The extent of an event.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -89,17 +89,26 @@ impl Mutator<'_> {
     fn attempt(&mut self, cell: &mut Karyotype, scale: Scale, copies: i16) {
         for _ in 0..ATTEMPTS {
             let Some(site) = self.site(cell, scale) else { continue };
-            if self.evolution.fitted {
-                // Testing one random bin accepts a site by its mean propensity.
-                let bin = cell.0[site.homologue].bin(self.rng.random_range(site.stretch.clone()));
-                if !Propensities::embedded().accepts(bin, copies > 0, self.rng) {
-                    continue;
-                }
-            }
-            if self.apply(cell, site, scale, copies) {
+            if self.is_favoured(cell, &site, scale, copies) && self.apply(cell, site, scale, copies) {
                 return;
             }
         }
+    }
+
+    /// Selection in a fitted tumour. Testing one random bin accepts a site by its mean propensity.
+    fn is_favoured(&mut self, cell: &Karyotype, site: &Site, scale: Scale, copies: i16) -> bool {
+        if !self.evolution.fitted {
+            return true;
+        }
+        let homologue = &cell.0[site.homologue];
+        let bin = homologue.bin(self.rng.random_range(site.stretch.clone()));
+        if !Propensities::embedded().accepts(bin, copies > 0, self.rng) {
+            return false;
+        }
+        // Unopposed, gains breed gains and copy numbers spread far wider than real ones. A broad event
+        // that takes a stretch yet further from the ploidy is therefore less likely.
+        let outward = || cell.excess(homologue.autosome, bin) * f64::from(copies);
+        scale == Scale::Focal || self.rng.random::<f64>() < (-self.evolution.dosage_cost * outward()).exp()
     }
 
     fn site(&mut self, cell: &Karyotype, scale: Scale) -> Option<Site> {

@@ -59,6 +59,8 @@ pub struct Evolution {
     pub further_copy_chance: f64,
     /// Whether events follow the fitted propensities and the lengths of real ones.
     pub fitted: bool,
+    /// If so, the log of how much rarer a broad event gets per copy that its target already lies from the ploidy.
+    pub dosage_cost: f64,
     /// Whether large homozygous losses are ruled out.
     pub viable: bool,
     /// Whether the founder has a shattered chromosome.
@@ -82,6 +84,7 @@ impl Default for Evolution {
             focal_gain_share: 0.5,
             further_copy_chance: 0.5,
             fitted: false,
+            dosage_cost: 0.0,
             viable: false,
             chromothripsis: false,
             amplicons: 0,
@@ -156,6 +159,7 @@ impl Evolution {
             focal_gain_share: uniform([0.3, 0.7], rng),
             further_copy_chance: uniform([0.05, 0.4], rng),
             fitted: true,
+            dosage_cost: uniform([0.6, 3.0], rng),
             ..Evolution::default()
         }
     }

@@ -40,7 +40,8 @@ impl Mutator<'_> {
                 // Focal events come first so that they count towards the target.
                 (0..focal).for_each(|_| self.focal(cell));
                 let still_to_double = self.evolution.doubling.is_some() && sets == 1;
-                let ploidy = if still_to_double { 2.0 + (ploidy / 2.0 - 2.0) * progress } else { ploidy };
+                // Doubled genomes below 4 copies owe that mostly to losses before the doubling.
+                let ploidy = if still_to_double { (ploidy / 2.0).min(2.0 - 0.4 * aberrant * progress) } else { ploidy };
                 for _ in 0..MOST_BROAD_EVENTS {
                     let (ploidy_now, aberrant_now) = measure(cell, sets);
                     // An event alters about 3% of the genome: stop where the next would overshoot by more.

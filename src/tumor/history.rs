@@ -64,7 +64,7 @@ impl History {
         descend(&mut pending, root, founder, 0);
         while let Some((node, parent, mut cell, mut clone)) = pending.pop() {
             if parent == root || chosen.contains(&node) {
-                let least = usize::from(parent != root);
+                let least = usize::from(chosen.contains(&node));
                 let events = poisson(evolution.clone_events, mutator.rng).max(least);
                 (0..events).for_each(|_| mutator.broad(&mut cell, 0.5));
                 clone = clones.len();

@@ -77,11 +77,22 @@ impl Karyotype {
         self.0.extend_from_within(..);
     }
 
+    fn pieces_of(&self, autosome: usize) -> impl Iterator<Item = &Piece> {
+        self.0.iter().filter(move |homologue| homologue.autosome == autosome).flat_map(|found| found.pieces.iter())
+    }
+
+    /// How far the copy number of `bin`, which is on `autosome`, lies above the cell's ploidy.
+    pub fn excess(&self, autosome: usize, bin: usize) -> f64 {
+        let holds = |piece: &&Piece| piece.contains(&bin) || piece.contains(&(bin + LAYOUT.bins));
+        let bins: usize = self.0.iter().map(|homologue| homologue.length).sum();
+        self.pieces_of(autosome).filter(holds).count() as f64 - bins as f64 / LAYOUT.bins as f64
+    }
+
     /// The number of bins of `autosome` with no copy left.
     pub fn nullisomic_bins(&self, autosome: usize) -> usize {
         let bins = &LAYOUT.autosomes[autosome].bins;
         let mut present = vec![false; bins.len()];
-        for piece in self.0.iter().filter(|h| h.autosome == autosome).flat_map(|h| h.pieces.iter()) {
+        for piece in self.pieces_of(autosome) {
             present[piece.start % LAYOUT.bins - bins.start..][..piece.len()].fill(true);
         }
         present.iter().filter(|&&present| !present).count()

@@ -27,7 +27,8 @@ mod mixing;
 mod propensities;
 mod segments;
 mod settings;
-pub mod tsv;
+#[cfg(test)]
+mod tests;
 
 use std::path::PathBuf;
 

@@ -5,8 +5,9 @@ use std::path::Path;
 
 use super::TumorError;
 use super::layout::LAYOUT;
-use super::tsv::{Fault, Table, sample_name};
 use crate::genome::{Build, Chrom, Grid, Projection};
+use crate::input::table::Table;
+use crate::input::{Fault, sample_name};
 
 const SAMPLE: &[&str] = &["sample", "sample_id", "sample_name", "tumor", "tumour", "id"];
 const CHROM: &[&str] = &["chrom", "chr", "chromosome", "seqnames", "contig"];
@@ -148,5 +149,70 @@ fn fill_gaps(copies: &mut [f32], typical: f32) {
         let (before, after) = (copies[..start].last().copied(), copies.get(next).copied());
         copies[start..next].fill(after.or(before).unwrap_or(typical));
         copies[start..start.midpoint(next)].fill(before.or(after).unwrap_or(typical));
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// Two copies throughout, but for `chr1_rows` in place of chromosome 1.
+    fn table(build: Build, chr1_rows: &str) -> String {
+        let rows = Chrom::all().skip(1).map(|chrom| format!("chr{chrom}\t0\t{}\t2\n", build.length(chrom)));
+        format!("chrom\tstart\tend\tcopies\n{chr1_rows}{}", rows.collect::<String>())
+    }
+
+    fn read(text: &str, genome: Option<Build>) -> Result<Vec<RealTumor>, String> {
+        let folder = tempfile::tempdir().unwrap();
+        let path = folder.path().join("T1.tsv");
+        std::fs::write(&path, text).unwrap();
+        read_segments(&path, genome).map_err(|error| error.to_string())
+    }
+
+    #[test]
+    fn bins_are_means_and_gaps_take_the_nearer_segment() {
+        let rows =
+            "1\t1500000\t5250000\t1\n1\t5250000\t10000000\t4\n1\t10000000\t12000000\tNA\n1\t12000000\t99000000\t3\n";
+        let tumors = read(&table(Build::Hg19, rows), None).unwrap();
+        let RealTumor { name, copies } = &tumors[0];
+        assert_eq!((tumors.len(), name.as_str(), copies.len()), (1, "T1", LAYOUT.bins));
+        assert_eq!([0, 9, 10, 11, 21, 22, 400, 600].map(|bin| copies[bin]), [1.0, 1.0, 2.5, 4.0, 4.0, 3.0, 3.0, 2.0]);
+    }
+
+    #[test]
+    fn hg38_is_recognised_and_lifted() {
+        // ABL1 lies at 130.8 Mb in hg38, and at 133.7 Mb in hg19.
+        let split = "chr9\t0\t130000000\t2\nchr9\t130000000\t131500000\t7\nchr9\t131500000\t";
+        let copies = &read(&table(Build::Hg38, "").replace("chr9\t0\t", split), None).unwrap()[0].copies;
+        let at = |position| copies[Grid::model().index(Chrom::numbered(9).unwrap(), position).unwrap()];
+        assert_eq!([at(130_800_000), at(133_700_000)], [2.0, 7.0]);
+        assert!(copies.iter().all(|copies| copies.is_finite()));
+    }
+
+    #[test]
+    fn a_spreadsheets_export_reads_like_the_clean_table() {
+        let clean = table(Build::Hg19, "1\t0\t99000000\t2.5\n");
+        let saved = clean.replace("chrom\tstart\tend\tcopies", "My tumour\n\nChromosome\tStart\tEnd\tTotal CN");
+        let saved = saved.replace('\t', ";").replace('.', ",").replace('\n', "\r\n");
+        assert_eq!(read(&saved, None).unwrap(), read(&clean, None).unwrap());
+    }
+
+    #[test]
+    fn tables_that_would_mislead_are_refused_by_name() {
+        let header = "chrom\tstart\tend\tcopies\n";
+        let cases = [
+            (table(Build::Hg19, "1\t0\t9000\t-1.2\n"), None, "not log ratios"),
+            (table(Build::Hg19, "1\t9000\t10\t2\n"), None, "ends before it starts"),
+            (table(Build::Hg19, "1\t0\t9000\t2\n1\t5000\t9000\t3\n"), None, "overlapping"),
+            (table(Build::Hg19, "1\t0\t900000000\t2\n"), None, "past the chromosomes' ends"),
+            (table(Build::Hg19, ""), Some(Build::Hg38), "those of hg19"),
+            (format!("{header}1\t0\t9000\t3\n"), None, "fit both builds"),
+            (format!("{header}1\t0\t9000\t3\n"), Some(Build::Hg19), "unaltered segments"),
+            (format!("{header}X\t0\t9000\t3\n"), None, "chromosomes 1-22"),
+        ];
+        for (text, genome, cause) in cases {
+            let message = read(&text, genome).unwrap_err();
+            assert!(message.contains("T1.tsv") && message.contains(cause), "{message}");
+        }
     }
 }
