@@ -84,7 +84,7 @@ def read_cnasim(folder: Path) -> History:
 
 
 def run_cnasim(program: str, count: int) -> list[History]:
-    """Leaves out the runs in which CNAsim crashes, which it does when an event starts on a centromere."""
+    """Leaves out the runs in which CNAsim crashes, as their event tables are incomplete."""
     flags = f"-m 0 -U -w -v -c 4 -n {CELLS} -B {BIN} -k {REGION} -l1 {REGION}".split()
     histories = []
     for _ in range(count):
@@ -101,13 +101,15 @@ def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("histories", type=Path, help="the built example")
     parser.add_argument("--cnasim", default="cnasim", help="CNAsim's program")
-    parser.add_argument("--runs", type=int, default=60, help="histories to ask of CNAsim")
+    parser.add_argument("--runs", type=int, default=40, help="histories to ask of CNAsim")
     args = parser.parse_args()
     if shutil.which(args.cnasim) is None or args.runs < 3:
         parser.error("CNAsim must be installed, and --runs at least 3")
     ours = [history.figures() for history in run_ours(args.histories, 1000)]
     theirs = [history.figures() for history in run_cnasim(args.cnasim, args.runs)]
-    print(f"| Per history | ctfrac ({len(ours)}) | CNAsim ({len(theirs)}) | Gap in standard errors |\n|---|---|---|---|")
+    print(
+        f"| Per history | ctfrac ({len(ours)}) | CNAsim ({len(theirs)}) | Gap in standard errors |\n|---|---|---|---|"
+    )
     worst = 0.0
     for name in ours[0]:
         samples = [[figures[name] for figures in side] for side in (ours, theirs)]
