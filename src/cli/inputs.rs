@@ -14,9 +14,9 @@ pub struct ReadArgs {
     #[arg(long, value_name = "BUILD")]
     genome: Option<Build>,
 
-    /// FASTA that CRAM input was compressed against
-    #[arg(long, value_name = "FASTA")]
-    reference: Option<PathBuf>,
+    /// Accepted for pipelines that pass it. CRAM is counted without its reference, so the file is not opened
+    #[arg(long = "reference", value_name = "FASTA")]
+    _reference: Option<PathBuf>,
 
     /// Leave out reads of lower mapping quality
     #[arg(long, value_name = "N", default_value_t = ReadOptions::default().min_mapq)]
@@ -30,8 +30,7 @@ pub struct ReadArgs {
 impl ReadArgs {
     /// The flags as the library takes them.
     pub fn options(&self) -> ReadOptions {
-        let ReadArgs { genome, reference, min_mapq, fragment_length } = self.clone();
-        ReadOptions { genome, reference, min_mapq, fragment_length }
+        ReadOptions { genome: self.genome, min_mapq: self.min_mapq, fragment_length: self.fragment_length.clone() }
     }
 }
 

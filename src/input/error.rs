@@ -32,6 +32,16 @@ pub enum Fault {
     Corrupt(String),
     #[error("this is {what}; {remedy}")]
     WrongKind { what: &'static str, remedy: &'static str },
+    #[error(
+        "this is not a known format; give BAM, CRAM, SAM, fragments, a wig, or a table with the columns chrom, start, \
+         end, and count or log2"
+    )]
+    UnknownFormat,
+    #[error(
+        "cannot tell which column holds the bins' values; give one sample's bins, under a header that names chrom, \
+         start, end, and one of count, depth or log2"
+    )]
+    NoValueColumn,
     #[error("{0}")]
     Layout(String),
     #[error("line {line}: {problem}")]
@@ -51,6 +61,11 @@ pub enum Fault {
          give whole-genome data, not a panel, an exome or a few chromosomes"
     )]
     TooLittleGenome { percent: usize },
+    #[error(
+        "the depths are rounded so coarsely that most neighbouring bins are equal; save more decimals \
+         (MOSDEPTH_PRECISION=5), or give counts"
+    )]
+    CoarselyRounded,
     #[error("--fragment-length needs fragment lengths, which {0} do not have; leave the option out")]
     NoFragmentLengths(&'static str),
 }

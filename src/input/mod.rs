@@ -10,9 +10,11 @@ mod sample;
 mod stream;
 mod sufficiency;
 pub mod table;
+#[cfg(test)]
+mod tests;
 
 use std::ops::RangeInclusive;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 pub use bins::{Columns, write_wig};
 pub use cohort::{GatherError, Source, gather, sample_name};
@@ -31,8 +33,7 @@ use table::Table;
 pub struct ReadOptions {
     /// The build, for files that cannot tell. A file that shows the other one is refused.
     pub genome: Option<Build>,
-    /// The FASTA that a CRAM file was compressed against.
-    pub reference: Option<PathBuf>,
+
     /// Reads and fragments of lower mapping quality are left out.
     pub min_mapq: u8,
     /// Keeps only the fragments of these lengths.
@@ -41,7 +42,7 @@ pub struct ReadOptions {
 
 impl Default for ReadOptions {
     fn default() -> Self {
-        ReadOptions { genome: None, reference: None, min_mapq: 20, fragment_length: None }
+        ReadOptions { genome: None, min_mapq: 20, fragment_length: None }
     }
 }
 
@@ -78,10 +79,7 @@ fn parse(stream: Stream, options: &ReadOptions) -> Result<(Coverage, Option<Read
     if bins::is_wig(&mut lines)? {
         return bins::read_wig(lines, options.genome).and_then(binned);
     }
-    let table = Table::with_header_or_bed(lines, &[bins::CHROM, bins::START])?.ok_or(Fault::WrongKind {
-        what: "not a known format",
-        remedy: "give BAM, CRAM, SAM, fragments, a wig, or a table with the columns chrom, start, end, and count or log2",
-    })?;
+    let table = Table::with_header_or_bed(lines, &[bins::CHROM, bins::START])?.ok_or(Fault::UnknownFormat)?;
     match reads::FragmentColumns::of(&table)? {
         Some(columns) => reads::read_fragments(table, columns, options).map(counted),
         None => bins::read_table(table, options.genome).and_then(binned),

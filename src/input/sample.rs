@@ -35,6 +35,17 @@ impl Coverage {
         let value = self.values[index];
         if self.unit == Unit::Log2Ratio { !value.is_nan() } else { value > 0.0 }
     }
+
+    /// These counts in bins of `bin_size`, if they are counts of 500 kb bins and that is a grid's size.
+    pub fn coarsened(&self, bin_size: u32) -> Option<Coverage> {
+        let grid = Grid::new(self.grid.build(), bin_size)?;
+        let sums = grid.finest_parts().map(|parts| self.values[parts].iter().sum());
+        (self.unit == Unit::Count && self.grid.coarseness() == 1).then(|| Coverage {
+            grid,
+            unit: self.unit,
+            values: sums.collect(),
+        })
+    }
 }
 
 /// What a [`Coverage`] measures.

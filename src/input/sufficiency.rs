@@ -28,13 +28,22 @@ pub(super) fn check_sufficient(coverage: &Coverage, reads: Option<&ReadStats>) -
     if 2 * covered < usable {
         return Err(Fault::TooLittleGenome { percent: 100 * covered / usable });
     }
+    if coverage.unit == Unit::Depth && is_mostly_ties(&coverage.values) {
+        return Err(Fault::CoarselyRounded);
+    }
     Ok(())
+}
+
+/// mosdepth rounds to two decimals, which at 0.1x hides the noise that the interval is sized by.
+fn is_mostly_ties(values: &[f32]) -> bool {
+    let neighbours = values.windows(2).filter(|pair| pair[0] > 0.0 && pair[1] > 0.0);
+    2 * neighbours.clone().filter(|pair| pair[0] == pair[1]).count() > neighbours.count()
 }
 
 /// Where most records went, since a filter may be the cause and not the depth.
 fn losses(reads: &ReadStats) -> String {
     match reads.left_out.iter().max_by_key(|(_, number)| number) {
-        Some(&(reason, number)) if number > reads.counted => {
+        Some(&(reason, number)) if number > 2 * reads.counted => {
             format!(" ({number} of {} records were left out as {reason})", reads.records)
         }
         _ => String::new(),

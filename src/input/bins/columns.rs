@@ -110,11 +110,7 @@ fn value_column(table: &Table, coordinates: [usize; 3]) -> Result<(usize, Declar
     };
     match columns.filter(holds_values).collect::<Vec<_>>()[..] {
         [column] => Ok((column, Declared::Nothing)),
-        _ => Err(Fault::Layout(
-            "cannot tell which column holds the bins' values; give one sample's bins, under a header that names \
-             chrom, start, end, and one of count, depth or log2"
-                .into(),
-        )),
+        _ => Err(Fault::NoValueColumn),
     }
 }
 
@@ -170,8 +166,8 @@ pub struct Columns<'a, Name> {
 
 impl Coverage {
     /// Bins `columns` as a table in a file would be, with the same refusals. A fault's line is its row, from 1.
-    pub fn checked<Name: AsRef<str>>(columns: Columns<Name>, genome: Option<Build>) -> Result<Coverage, Fault> {
-        let Columns { chrom, start, end, value, unit } = columns;
+    pub fn checked<Name: AsRef<str>>(columns: &Columns<Name>, genome: Option<Build>) -> Result<Coverage, Fault> {
+        let &Columns { chrom, start, end, value, unit } = columns;
         if chrom.is_empty() || [start.len(), end.len(), value.len()] != [chrom.len(); 3] {
             return Err(Fault::Layout(
                 "the columns are empty or differ in length; give one entry per bin in each".into(),

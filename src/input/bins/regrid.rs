@@ -11,10 +11,14 @@ const ROWS_PER_BIN: u32 = 4;
 /// The share of a bin that rows must cover for it to have a value.
 const MIN_COVERED: f64 = 0.5;
 
+fn typical_width(rows: &[Interval]) -> u32 {
+    median(spread(rows.iter()).map(Interval::width))
+}
+
 /// The finest bin size that `rows` tile, or that they are small against.
 pub(super) fn bin_size_for(rows: &[Interval]) -> u32 {
     let sample = spread(rows.iter());
-    let width = median(sample.clone().map(Interval::width));
+    let width = typical_width(rows);
     if width <= Grid::FINEST_BIN / 10 {
         return Grid::FINEST_BIN;
     }
@@ -28,6 +32,8 @@ pub(super) fn bin_size_for(rows: &[Interval]) -> u32 {
 /// Each bin is the mean density of the rows in it, so one that they cover in part is not taken for a loss.
 pub(super) fn regrid(rows: &[Interval], scale: Scale, grid: Grid) -> Coverage {
     let (build, size) = (grid.build(), grid.bin_size());
+    // Ordinary rows too wide to share go whole to the bin of their middle. A bedGraph's merged rows are still shared.
+    let kept_whole = size / ROWS_PER_BIN + 1..=size.min(typical_width(rows) / 2 * 3);
     // Per bin: the amount, and the bases that it was measured over.
     let mut totals = vec![(0.0_f64, 0.0_f64); grid.bin_count()];
     for rows in rows.chunk_by(|a, b| a.chrom == b.chrom) {
@@ -46,7 +52,7 @@ pub(super) fn regrid(rows: &[Interval], scale: Scale, grid: Grid) -> Coverage {
             };
             let middle = start.midpoint(end) / size;
             let inside = start >= middle * size && end <= (middle + 1) * size;
-            if inside || (size / ROWS_PER_BIN + 1..=size).contains(&(end - start)) {
+            if inside || kept_whole.contains(&(end - start)) {
                 add(middle, amount, width);
                 continue;
             }

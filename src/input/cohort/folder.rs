@@ -3,8 +3,8 @@
 use std::path::{Path, PathBuf};
 
 use super::sheet::FILE;
-use crate::input::Fault;
-use crate::input::bins::{CHROM, START};
+use crate::input::{Fault, ReadOptions, read_any_depth};
+
 use crate::input::table::Table;
 
 /// Suffixes that are no part of a sample's name: compression, then the format, then what a tool adds before that.
@@ -72,13 +72,20 @@ pub(super) fn samples_in(folder: &Path) -> Result<Vec<PathBuf>, Fault> {
 fn is_companion(path: &Path, name: &str) -> bool {
     let is_segments = name.ends_with(".seg") && !name.ends_with(".cna.seg");
     let is_table = [".tsv", ".csv", ".txt"].iter().any(|suffix| name.ends_with(suffix));
-    let has = |columns: &[&[&str]]| Table::open(path, columns).is_ok();
+
     name.starts_with(['.', '~'])
         || is_segments
         || COMPANIONS.split_whitespace().any(|ending| name.ends_with(ending))
         || COMPANION_NAMES.contains(&name.strip_suffix(".txt").unwrap_or(name))
-        // Sheets and earlier results list files or samples, and no bins.
-        || (is_table && !has(&[CHROM, START]) && has(&[&[FILE, &["sample", "sample_id"]].concat()]))
+        || (is_table && lists_samples(path))
+}
+
+/// Sheets and earlier results have a column of files or of fractions, and no bins.
+fn lists_samples(path: &Path) -> bool {
+    let listing = [FILE, &["tumor_fraction"]].concat();
+    Table::open(path, &[&listing]).is_ok()
+        && read_any_depth(path, &ReadOptions::default())
+            .is_err_and(|error| matches!(error.fault, Fault::UnknownFormat | Fault::NoValueColumn))
 }
 
 #[cfg(test)]

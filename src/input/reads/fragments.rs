@@ -45,8 +45,11 @@ impl FragmentColumns {
         let places: Vec<(u32, u32)> = table.preview().filter_map(place).collect();
         let short = places.iter().filter(|(start, end)| start.abs_diff(*end) < TYPICAL_LENGTH_LIMIT).count();
         let abutting = places.windows(2).filter(|pair| pair[0].1.abs_diff(pair[1].0) <= 1).count();
-        let are_fragments =
-            2 * short > places.len() && 2 * abutting < places.len() && (strand.is_some() || !has_values);
+        // Bins that are shuffled or sparse do not abut, but they still end at multiples of their width.
+        let on_grid =
+            places.iter().filter(|&&(start, end)| end.is_multiple_of(start.abs_diff(end).next_multiple_of(10))).count();
+        let are_bins = 2 * short <= places.len() || 2 * abutting.max(on_grid) > places.len();
+        let are_fragments = !are_bins && (strand.is_some() || !has_values);
         Ok(are_fragments.then_some(columns))
     }
 }

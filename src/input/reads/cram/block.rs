@@ -44,3 +44,42 @@ impl<'a> Block<'a> {
         (data.len() == self.size).then_some(data.into())
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use rand::RngExt;
+
+    use super::*;
+
+    /// Blocks that htscodecs compressed, as their method, size, checksum and data.
+    fn fixtures() -> impl Iterator<Item = (u8, usize, u32, Vec<u8>)> {
+        include_str!("../../../../tests/data/reads/cram_codecs.txt").lines().map(|line| {
+            let [method, size, checksum, hex] = line.split(' ').collect::<Vec<_>>()[..] else { panic!("{line}") };
+            let data = (0..hex.len()).step_by(2).map(|at| u8::from_str_radix(&hex[at..at + 2], 16).unwrap());
+            (method.parse().unwrap(), size.parse().unwrap(), checksum.parse().unwrap(), data.collect())
+        })
+    }
+
+    #[test]
+    fn every_codec_gives_back_what_htscodecs_compressed() {
+        assert_eq!(fixtures().count(), 30);
+        for (method, size, checksum, data) in fixtures() {
+            let plain = Block { method, id: None, size, data: &data }.decompress();
+            assert_eq!(plain.map(|plain| libdeflater::crc32(&plain)), Some(checksum), "{method}, flags {}", data[0]);
+        }
+    }
+
+    #[test]
+    fn damaged_data_gives_the_stated_size_or_nothing() {
+        let mut rng = crate::random::stream(1, 0);
+        for (method, size, _, data) in fixtures() {
+            for _ in 0..300 {
+                let mut data = data.clone();
+                let reach = rng.random_range(1..=data.len());
+                data[rng.random_range(0..reach)] = rng.random();
+                let plain = Block { method, id: None, size, data: &data }.decompress();
+                assert!(plain.is_none_or(|plain| plain.len() == size));
+            }
+        }
+    }
+}

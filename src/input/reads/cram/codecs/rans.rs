@@ -15,7 +15,11 @@ pub(in super::super) fn rans_4x8(mut data: Bytes, size: usize) -> Option<Vec<u8>
     let (order, _coded_size, _size) = (data.byte()?, data.word()?, data.word()?);
     let read_table = |data: &mut Bytes| {
         let mut frequencies = [0; 256];
-        for_each_symbol(data, |data, symbol| data.size().map(|frequency| frequencies[symbol] = frequency as u32))?;
+        for_each_symbol(data, |data, symbol| {
+            // Old writers give 0 for a symbol that takes the whole range.
+            data.size()
+                .map(|frequency| frequencies[symbol] = if frequency == 0 { 1 << MAX_BITS } else { frequency as u32 })
+        })?;
         Table::new(&frequencies, MAX_BITS)
     };
     if order == 0 {
