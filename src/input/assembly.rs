@@ -88,7 +88,7 @@ fn agree(found: Build, asked: Option<Build>, evidence: impl FnOnce() -> String) 
     }
 }
 
-/// A sign test over the bins that are mappable in one build and mostly not in the other.
+/// A sign test over the bins whose mappable share differs between the builds.
 fn gaps_favour(coverage: &Coverage) -> bool {
     // Four standard deviations, since a wrong build is far worse than a request for --genome.
     const LEAD: f32 = 4.0;
@@ -106,7 +106,7 @@ fn gaps_favour(coverage: &Coverage) -> bool {
     let (mut lead, mut votes) = (0.0, 0.0_f32);
     for chrom in Chrom::autosomes().filter(|&chrom| grid.range(chrom).any(|bin| coverage.has_data(bin))) {
         for (bin, twin) in grid.range(chrom).zip(other_grid.range(chrom)) {
-            if (here[bin] - there[twin]).abs() > 0.4 {
+            if (here[bin] - there[twin]).abs() > 0.1 {
                 let level = level(coverage.values[bin]);
                 lead += ((level - there[twin]).abs() - (level - here[bin]).abs()).signum();
                 votes += 1.0;

@@ -25,21 +25,18 @@ pub(super) struct Lines<'a> {
 impl<'a> Lines<'a> {
     /// Refuses a stream that is empty or is not text.
     pub fn new(stream: Stream<'a>) -> Result<Self, Fault> {
-        let mut lines = Lines {
-            stream,
-            buffer: vec![0; HEAD_BYTES],
-            start: 0,
-            end: 0,
-            exhausted: false,
-            ended_mid_line: false,
-            number: 0,
-        };
+        let mut lines = Lines::after(0, stream);
         lines.fill()?;
         if lines.buffer.starts_with("\u{FEFF}".as_bytes()) {
             lines.start = "\u{FEFF}".len();
         }
         refuse_foreign(&lines.buffer[lines.start..lines.end])?;
         Ok(lines)
+    }
+
+    /// The lines of a text from those after line `number`.
+    pub fn after(number: u64, stream: Stream<'a>) -> Self {
+        Lines { stream, buffer: vec![0; HEAD_BYTES], start: 0, end: 0, exhausted: false, ended_mid_line: false, number }
     }
 
     /// The number of the line last handed out, from 1.

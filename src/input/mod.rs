@@ -5,6 +5,7 @@ mod bins;
 mod cohort;
 mod error;
 mod lines;
+mod pipeline;
 mod reads;
 mod sample;
 mod stream;

@@ -4,12 +4,12 @@ use std::io::{BufRead, BufReader, Read};
 
 use libdeflater::Decompressor;
 
+use super::Counted;
 use super::sam::{Contigs, MAX_HEADER_BYTES};
 use super::tally::{Alignment, Tally};
-use super::{Counted, pipeline};
 use crate::genome::Chrom;
 use crate::input::stream::{BGZF_END, Stream};
-use crate::input::{Fault, ReadOptions};
+use crate::input::{Fault, ReadOptions, pipeline};
 
 /// A batch stays in the processor's cache from inflating to counting.
 const BATCH_BYTES: usize = 256 << 10;

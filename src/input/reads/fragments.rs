@@ -52,6 +52,15 @@ impl FragmentColumns {
         let are_fragments = !are_bins && (strand.is_some() || !has_values);
         Ok(are_fragments.then_some(columns))
     }
+
+    /// A fragment counts as the first read of its pair would.
+    fn fragment(&self, row: &Row) -> Result<Alignment, Fault> {
+        let (chrom, position) = (chrom_named(row.bytes(self.chrom)), row.position(self.start)?);
+        let length = row.position(self.end)?.checked_sub(position);
+        let length = length.ok_or_else(|| row.fault("the fragment ends before it starts; correct it"))?;
+        let mapq = self.mapq.map_or(Ok(u8::MAX), |column| mapping_quality(row, column))?;
+        Ok(Alignment { flags: flag::PAIRED, mapq, chrom, position, mate_position: None, length })
+    }
 }
 
 pub(in crate::input) fn read_fragments(
@@ -60,19 +69,14 @@ pub(in crate::input) fn read_fragments(
     options: &ReadOptions,
 ) -> Result<Counted, Fault> {
     let mut tally = Tally::new(&[], options)?;
-    let (mut last_chrom, mut first_name) = (None, None);
-    table.allow_any_length();
-    while let Some(row) = table.next_row()? {
-        let chrom = chrom_named(row.bytes(columns.chrom));
-        last_chrom = chrom.or(last_chrom);
-        first_name.get_or_insert_with(|| row.bytes(columns.chrom).to_vec());
-        let (position, end) = (row.position(columns.start)?, row.position(columns.end)?);
-        let length =
-            end.checked_sub(position).ok_or_else(|| row.fault("the fragment ends before it starts; correct it"))?;
-        let mapq = columns.mapq.map_or(Ok(u8::MAX), |column| mapping_quality(row, column))?;
-        tally.add(&Alignment { flags: flag::PAIRED, mapq, chrom, position, mate_position: None, length });
-    }
-    let last_chrom = last_chrom.ok_or_else(|| Fault::no_chromosomes(&first_name.unwrap_or_default()))?;
+    let first_name = table.preview().next().map(|row| row.bytes(columns.chrom).to_vec()).unwrap_or_default();
+    let mut last_chrom = None;
+    let count = |fragment: &Alignment| {
+        last_chrom = fragment.chrom.or(last_chrom);
+        tally.add(fragment);
+    };
+    table.map_rows(|row| columns.fragment(row), count)?;
+    let last_chrom = last_chrom.ok_or_else(|| Fault::no_chromosomes(&first_name))?;
     if table.ended_mid_line() {
         tally.extents().check_reaches_end(last_chrom)?;
     }

@@ -3,7 +3,7 @@
 mod bam;
 mod cram;
 mod fragments;
-mod pipeline;
+
 mod sam;
 mod tally;
 

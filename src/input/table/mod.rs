@@ -19,6 +19,7 @@
 
 mod header;
 pub(super) mod number;
+mod parallel;
 mod row;
 
 use std::collections::VecDeque;
@@ -73,15 +74,17 @@ impl<'a> Table<'a> {
         start.map(|start| Table::begin(lines, start, has_header)).transpose()
     }
 
+    fn over(lines: Lines<'a>, separator: u8) -> Self {
+        let feed = Feed { lines, line: Vec::new(), sent: 0, row_lines: 0, separator };
+        let reader = csv::ReaderBuilder::new().delimiter(separator).has_headers(false).flexible(true).from_reader(feed);
+        Table { reader, names: Vec::new(), ahead: VecDeque::new(), current: Row::default(), rows_left: MAX_ROWS }
+    }
+
     fn begin(mut lines: Lines<'a>, start: Start, has_header: bool) -> Result<Self, Fault> {
         for _ in 0..start.skip {
             lines.next()?;
         }
-        let feed = Feed { lines, line: Vec::new(), sent: 0, row_lines: 0, spaced: start.separator == b' ' };
-        let reader =
-            csv::ReaderBuilder::new().delimiter(start.separator).has_headers(false).flexible(true).from_reader(feed);
-        let mut table =
-            Table { reader, names: Vec::new(), ahead: VecDeque::new(), current: Row::default(), rows_left: MAX_ROWS };
+        let mut table = Table::over(lines, start.separator);
         if has_header && table.read_record()? {
             let header = &table.current;
             table.names = (0..header.width()).map(|at| String::from_utf8_lossy(header.bytes(at)).into()).collect();
@@ -155,11 +158,6 @@ impl<'a> Table<'a> {
         self.reader.get_ref().lines.ended_mid_line()
     }
 
-    /// Lifts [`MAX_ROWS`], for a caller that keeps no rows.
-    pub(super) fn allow_any_length(&mut self) {
-        self.rows_left = usize::MAX;
-    }
-
     fn read_row(&mut self) -> Result<bool, Fault> {
         while self.read_record()? {
             if self.current.width() > 0 && !self.current.bytes(0).starts_with(b"#") {
@@ -177,7 +175,7 @@ impl<'a> Table<'a> {
         })?;
         let feed = self.reader.get_ref();
         self.current.line = feed.lines.number();
-        if feed.spaced {
+        if feed.separator == b' ' {
             self.current.cells = self.current.cells.iter().filter(|cell| !cell.is_empty()).collect();
         }
         Ok(found)
@@ -191,8 +189,8 @@ struct Feed<'a> {
     sent: usize,
     /// The lines that the row being parsed has taken.
     row_lines: usize,
-    /// Whether runs of spaces and tabs separate the cells.
-    spaced: bool,
+    /// A space stands for any run of spaces and tabs.
+    separator: u8,
 }
 
 impl Read for Feed<'_> {
@@ -210,7 +208,7 @@ impl Read for Feed<'_> {
                 let problem = "a quote that opens on or above this line is not closed; close it".into();
                 return Err(io::Error::other(Fault::Line { line: self.lines.number(), problem }));
             }
-            if self.spaced {
+            if self.separator == b' ' {
                 self.line.iter_mut().filter(|byte| **byte == b'\t').for_each(|byte| *byte = b' ');
             }
         }

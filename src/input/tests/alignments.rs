@@ -93,6 +93,15 @@ fn fragment_files_count_by_left_end_in_any_order() {
 }
 
 #[test]
+fn a_long_fragment_file_is_counted_whole_and_cites_its_first_bad_line() {
+    let options = ReadOptions { genome: Some(Build::Hg19), ..ReadOptions::default() };
+    let rows = "chr1\t1001\t1168\t60\t+\r\n".repeat(30_000);
+    assert_eq!(summary(&rows, &options).unwrap().0, [(0, 30_000)]);
+    let fault = summary(format!("{rows}chr1\t9\tx\n").repeat(2), &options).unwrap_err();
+    assert!(matches!(fault, Fault::Line { line: 30_001, .. }), "{fault}");
+}
+
+#[test]
 fn records_may_straddle_blocks_and_batches_on_any_number_of_threads() {
     let plain = inflated_bam();
     let first_record = memchr::memmem::find(&plain, b"pair\0").unwrap() - 36;

@@ -13,12 +13,12 @@ mod slice;
 
 use std::io::{BufRead, BufReader, Read};
 
+use super::Counted;
 use super::sam::Contigs;
 use super::tally::Alignment;
-use super::{Counted, pipeline};
 use crate::genome::Chrom;
 use crate::input::stream::Stream;
-use crate::input::{Fault, ReadOptions};
+use crate::input::{Fault, ReadOptions, pipeline};
 use block::Block;
 use bytes::Bytes;
 use plan::Plan;
