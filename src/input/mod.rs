@@ -89,5 +89,7 @@ fn parse(stream: Stream, options: &ReadOptions) -> Result<(Coverage, Option<Read
 
 /// The chromosome that a file calls `name`, unless that is some other contig.
 fn chrom_named(name: &[u8]) -> Option<Chrom> {
-    str::from_utf8(name).ok().and_then(Chrom::from_name)
+    // pandas turns a column of numbered chromosomes into 1.0, 2.0 and so on.
+    let as_number = || Chrom::numbered(table::number::position(name)? as usize);
+    str::from_utf8(name).ok().and_then(Chrom::from_name).or_else(as_number)
 }

@@ -79,7 +79,13 @@ impl SheetColumns {
     /// The row's source, with its date still as typed.
     fn source(&self, row: &Row, folder: &Path) -> Result<Source, Fault> {
         let given = |column: Option<usize>| column.filter(|&column| !row.is_missing(column));
-        let text = |column| given(column).map(|column| row.text(column).map(str::to_owned)).transpose();
+        let one_line = |column| match row.text(column)? {
+            text if text.contains(char::is_control) => {
+                Err(row.fault(format!("{} holds a tab, a line break or the like; remove it", quoted(text.as_bytes()))))
+            }
+            text => Ok(text.to_owned()),
+        };
+        let text = |column| given(column).map(one_line).transpose();
         let file =
             text(Some(self.file))?.ok_or_else(|| row.fault("the row names no file; fill it in, or remove it"))?;
         let path = folder.join(&file);

@@ -82,7 +82,7 @@ pub(in crate::input) fn read_sam(mut lines: Lines, contigs: &Contigs, options: &
     while let Some(line) = lines.next()? {
         match alignment(line).filter(|_| memchr::memchr_iter(b'\t', line).nth(FIELDS - 2).is_some()) {
             Some(record) => tally.add(&record),
-            None if line.is_empty() => {}
+            None if line.trim_ascii().is_empty() => {}
             None => {
                 malformed = Some(lines.number());
                 break;
@@ -90,7 +90,7 @@ pub(in crate::input) fn read_sam(mut lines: Lines, contigs: &Contigs, options: &
         }
     }
     match malformed {
-        _ if lines.ended_mid_line() => Err(Fault::cut_short()),
+        _ if lines.ended_mid_line() => Err(Fault::Truncated("its last record has no line ending".into())),
         Some(line) => Err(Fault::Line { line, problem: "this is not a SAM record; make the file again".into() }),
         None => tally.finish(),
     }

@@ -45,7 +45,8 @@ pub(in crate::input) fn position(cell: &[u8]) -> Option<u32> {
 
 /// Whether `cell` could be a whole number with its thousands set apart, as in `1,234` or `12.345.678`.
 pub(in crate::input) fn is_grouped(cell: &[u8]) -> bool {
-    let mut groups = cell.split(|byte| b",.' ".contains(byte));
+    let text = str::from_utf8(cell).unwrap_or_default();
+    let mut groups = text.split([',', '.', '\'', ' ', '\u{A0}', '\u{202F}']).map(str::as_bytes);
     let leads = groups.next().is_some_and(|first| first.len() <= 3 && digits(first) > Some(0));
     leads && cell.len() > 4 && groups.all(|group| group.len() == 3 && digits(group).is_some())
 }
@@ -56,7 +57,7 @@ mod tests {
 
     #[test]
     fn spellings_of_a_position_agree() {
-        for cell in ["1000000", "1e+06", "1,00E+06", "1000000.0", "1,000,000", "1.000.000", "1 000 000"] {
+        for cell in ["1000000", "1e+06", "1,00E+06", "1000000.0", "1,000,000", "1.000.000", "1\u{A0}000\u{A0}000"] {
             assert_eq!(position(cell.as_bytes()), Some(1_000_000), "{cell}");
         }
         for cell in ["", "NA", "-5", "1.5", "1e12", "12x"] {

@@ -54,7 +54,7 @@ fn every_format_gives_the_same_profile() {
             "no ends",
             ratio,
             file("\"chromosome\"\t\"start\"\t\"ratio\"\n", &|b, n| {
-                format!("{}\t{}\t{}", b.chrom.index() + 1, b.start + 1, log2(n))
+                format!("{}.0\t{}\t{}", b.chrom.index() + 1, b.start + 1, log2(n))
             }),
         ),
         (
