@@ -95,11 +95,13 @@ impl Container {
         if Bytes(header.take(4)?).word() != Some(checksum) {
             return Err(malformed());
         }
-        if length > MAX_BYTES || records > slice::MAX_RECORDS {
-            return Err(Fault::Limit {
-                limit: MAX_BYTES,
-                what: "bytes in a container; rewrite the file with `samtools view -C`",
-            });
+        for (size, limit, what) in [
+            (length, MAX_BYTES, "bytes in a container; rewrite the file with `samtools view -C`"),
+            (records, slice::MAX_RECORDS, "records in a container; rewrite the file with `samtools view -C`"),
+        ] {
+            if size > limit {
+                return Err(Fault::Limit { limit, what });
+            }
         }
         (self.start, self.records) = (start, records);
         self.body.clear();

@@ -117,3 +117,22 @@ fn skip_unneeded(encodings: &mut [Encoding], blocks: usize) -> Vec<bool> {
         .for_each(|(encoding, _)| *encoding = Encoding::Skipped);
     needed
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_series_that_shares_a_needed_block_is_read_past() {
+        let mut encodings: Vec<Encoding> = NAMES.iter().map(|_| Encoding::Skipped).collect();
+        encodings[Series::BF as usize] = Encoding::External(1);
+        encodings[Series::TL as usize] = Encoding::External(3);
+        encodings[Series::RG as usize] = Encoding::External(2);
+        encodings[Series::QS as usize] = Encoding::External(4);
+        // A tag with its lengths among the flags, and its bytes among the read groups.
+        encodings.push(Encoding::Counted(Box::new([Encoding::External(1), Encoding::External(2)])));
+        assert_eq!(skip_unneeded(&mut encodings, 5), [false, true, true, true, false]);
+        assert!(matches!(encodings[Series::RG as usize], Encoding::External(2)));
+        assert!(matches!(encodings[Series::QS as usize], Encoding::Skipped));
+    }
+}

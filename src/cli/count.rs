@@ -1,0 +1,73 @@
+//! `ctfrac count`: saves a file's reads as a wig.
+
+use std::io::{self, BufWriter, Write};
+use std::path::PathBuf;
+
+use anyhow::{Context, Result, ensure};
+use ctfrac::files::write_atomically;
+use ctfrac::genome::{Build, Grid};
+use ctfrac::input::{self, ReadStats};
+
+use super::inputs::ReadArgs;
+
+/// Count reads or fragments into a wig, for ctfrac or ichorCNA
+#[derive(Debug, clap::Args)]
+pub struct CountArgs {
+    /// BAM, CRAM, SAM or fragment file, or - for standard input
+    file: PathBuf,
+
+    /// Write the wig to this file [default: standard output]
+    #[arg(short, long, value_name = "WIG")]
+    output: Option<PathBuf>,
+
+    /// Bin size: a multiple of 500 kb up to 5 Mb, such as 500000 or 1Mb
+    #[arg(long, value_name = "SIZE", default_value = "500kb", value_parser = parse_bin_size)]
+    bin_size: u32,
+
+    #[command(flatten)]
+    read: ReadArgs,
+}
+
+/// Writes the wig, and says on standard error what became of the records.
+pub fn run(args: &CountArgs) -> Result<()> {
+    let file = args.file.display();
+    let canonical_output = args.output.as_ref().and_then(|output| output.canonicalize().ok());
+    let overwrites_input = canonical_output.is_some() && canonical_output == args.file.canonicalize().ok();
+    ensure!(!overwrites_input, "{file}: the wig would replace it; give --output another path");
+    let sample = input::read_any_depth(&args.file, &args.read.options())?;
+    let counted = sample.coverage.coarsened(args.bin_size).zip(sample.reads);
+    let (counts, stats) =
+        counted.with_context(|| format!("{file}: this holds bins, not reads; `ctfrac estimate` takes it as it is"))?;
+    match &args.output {
+        Some(path) => write_atomically(path, |out| input::write_wig(&counts, out))?,
+        None => {
+            let mut out = BufWriter::new(io::stdout().lock());
+            input::write_wig(&counts, &mut out)?;
+            out.flush()?;
+        }
+    }
+    Ok(report(&stats, counts.grid.build(), &mut io::stderr().lock())?)
+}
+
+fn report(stats: &ReadStats, build: Build, out: &mut dyn Write) -> io::Result<()> {
+    writeln!(out, "{:>12} records ({build})\n{:>12} counted", stats.records, stats.counted)?;
+    for (reason, number) in stats.left_out.iter().filter(|(_, number)| *number > 0) {
+        writeln!(out, "{number:>12} left out: {reason}")?;
+    }
+    if let Some(lengths) = &stats.size_selection {
+        let (shortest, longest) = (lengths.start(), lengths.end());
+        writeln!(out, "An estimate from this wig describes the fragments of {shortest}-{longest} bp, not the plasma.")?;
+    }
+    Ok(())
+}
+
+fn parse_bin_size(text: &str) -> Result<u32, &'static str> {
+    let text = text.to_ascii_lowercase();
+    let (number, unit) = match text.trim_end_matches('b') {
+        size if let Some(number) = size.strip_suffix('k') => (number, 1e3),
+        size if let Some(number) = size.strip_suffix('m') => (number, 1e6),
+        size => (size, 1.0),
+    };
+    let bases = number.trim().parse::<f64>().ok().map(|number| (number * unit) as u32);
+    bases.filter(|&bases| Grid::new(Build::Hg19, bases).is_some()).ok_or("give a multiple of 500 kb up to 5 Mb")
+}
