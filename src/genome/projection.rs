@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 use std::sync::OnceLock;
 
-use super::tracks::lifted_middles;
+use super::tracks::{PARTS, lifted_parts};
 use super::{Build, Chrom, Grid};
 
 /// A map of per-bin levels (ratios or copy numbers, not counts) between two grids.
@@ -18,42 +18,61 @@ pub struct Projection {
 impl Projection {
     /// Gives each bin of `to` the mean of the values that lie in it, or NaN if there are none.
     /// `values` may stop after the autosomes; the result covers the whole grid.
+    /// Across builds a 500 kb bin takes the value at its middle, which keeps noise white.
     pub fn apply(&self, values: &[f32]) -> Vec<f32> {
+        self.carry(values, |sources, fine| value_at(fine, sources[PARTS / 2]))
+    }
+
+    /// As [`Projection::apply`], but across builds a bin averages all the bins that it overlaps,
+    /// which places a fixed pattern more exactly.
+    pub fn blend(&self, values: &[f32]) -> Vec<f32> {
+        self.carry(values, |sources, fine| {
+            let parts = sources.map(|source| value_at(fine, source));
+            if parts[PARTS / 2].is_nan() { f32::NAN } else { known_mean(&parts) }
+        })
+    }
+
+    fn carry(&self, values: &[f32], lift: impl Fn(&Sources, &[f32]) -> f32) -> Vec<f32> {
         let mut fine = Cow::Borrowed(values);
         if self.from.coarseness() > 1 {
-            let mut spread = Vec::with_capacity(values.len() * self.from.coarseness());
+            let mut spread = Vec::with_capacity(Grid::model().bin_count());
             for (parts, &value) in self.from.finest_parts().zip(values) {
                 spread.resize(parts.end, value);
             }
             fine = spread.into();
         }
         if self.from.build() != self.to.build() {
-            let lookup = |&source: &u16| fine.get(usize::from(source)).copied().unwrap_or(f32::NAN);
-            fine = sources(self.to.build()).iter().map(lookup).collect::<Vec<_>>().into();
+            fine = sources(self.to.build()).iter().map(|sources| lift(sources, &fine)).collect::<Vec<_>>().into();
         }
         let mut fine = fine.into_owned();
         fine.resize(Grid::finest(self.to.build()).bin_count(), f32::NAN);
         if self.to.coarseness() == 1 {
             return fine;
         }
-        let mean = |parts: &[f32]| {
-            let known = parts.iter().filter(|value| !value.is_nan());
-            let (sum, count) = known.fold((0.0, 0.0), |(sum, count), value| (sum + value, count + 1.0));
-            sum / count
-        };
-        self.to.finest_parts().map(|parts| mean(&fine[parts])).collect()
+        self.to.finest_parts().map(|parts| known_mean(&fine[parts])).collect()
     }
 }
 
-/// For each 500 kb bin of `build`, the other build's bin that holds its middle, or `u16::MAX`.
-fn sources(build: Build) -> &'static [u16] {
-    static SOURCES: [OnceLock<Vec<u16>>; 2] = [const { OnceLock::new() }; 2];
+fn value_at(values: &[f32], source: u16) -> f32 {
+    values.get(usize::from(source)).copied().unwrap_or(f32::NAN)
+}
+
+fn known_mean(values: &[f32]) -> f32 {
+    let known = values.iter().filter(|value| !value.is_nan());
+    let (sum, count) = known.fold((0.0, 0.0), |(sum, count), value| (sum + value, count + 1.0));
+    sum / count
+}
+
+/// The other build's bin that holds each part of a 500 kb bin, or `u16::MAX`.
+type Sources = [u16; PARTS];
+
+fn sources(build: Build) -> &'static [Sources] {
+    static SOURCES: [OnceLock<Vec<Sources>>; 2] = [const { OnceLock::new() }; 2];
     SOURCES[build as usize].get_or_init(|| {
         let other = Grid::finest(build.other());
-        let source = |chrom, middle: Option<u32>| {
-            middle.and_then(|at| other.index(chrom, at)).map_or(u16::MAX, |bin| bin as u16)
-        };
-        Chrom::all().flat_map(|chrom| lifted_middles(build, chrom).map(move |middle| source(chrom, middle))).collect()
+        let source = |chrom, place: Option<u32>| place.and_then(|at| other.index(chrom, at)).map_or(u16::MAX, |bin| bin as u16);
+        let of_chrom = |chrom| lifted_parts(build, chrom).map(move |parts| parts.map(|place| source(chrom, place)));
+        Chrom::all().flat_map(of_chrom).collect()
     })
 }
 

@@ -5,6 +5,8 @@ use std::sync::OnceLock;
 use super::{Build, Chrom, Grid};
 
 const TRACK_BIN: u32 = 100_000;
+/// Track bins in a 500 kb bin.
+pub(super) const PARTS: usize = (Grid::FINEST_BIN / TRACK_BIN) as usize;
 const RECORD_BYTES: usize = 14;
 
 /// The columns of a packed record.
@@ -40,11 +42,13 @@ pub fn centromere(build: Build, chrom: Chrom) -> u32 {
     records(build, chrom).partition_point(|record| read(record, Column::LongArm) == 0) as u32 * TRACK_BIN
 }
 
-/// For each 500 kb bin of `chrom`, where its middle lies in the other build.
-pub(super) fn lifted_middles(build: Build, chrom: Chrom) -> impl Iterator<Item = Option<u32>> {
-    records(build, chrom).chunks((Grid::FINEST_BIN / TRACK_BIN) as usize).map(|parts| {
-        let lifted = read(&parts[parts.len() / 2], Column::OtherBuild);
-        (lifted != u16::MAX).then(|| u32::from(lifted) * TRACK_BIN)
+/// For each 500 kb bin of `chrom`, where each of its 100 kb parts lies in the other build.
+pub(super) fn lifted_parts(build: Build, chrom: Chrom) -> impl Iterator<Item = [Option<u32>; PARTS]> {
+    records(build, chrom).chunks(PARTS).map(|parts| {
+        std::array::from_fn(|part| {
+            let lifted = read(parts.get(part)?, Column::OtherBuild);
+            (lifted != u16::MAX).then(|| u32::from(lifted) * TRACK_BIN)
+        })
     })
 }
 
@@ -71,12 +75,11 @@ impl Tracks {
     }
 
     fn average(build: Build) -> Tracks {
-        let per_bin = (Grid::FINEST_BIN / TRACK_BIN) as usize;
-        let bins: Vec<&[Record]> = Chrom::all().flat_map(|chrom| records(build, chrom).chunks(per_bin)).collect();
+        let bins: Vec<&[Record]> = Chrom::all().flat_map(|chrom| records(build, chrom).chunks(PARTS)).collect();
         let sum = |parts: &[Record], column| {
             parts.iter().map(|record| u32::from(read(record, column))).sum::<u32>() as f32 / 65535.0
         };
-        let share = |column| bins.iter().map(|parts| sum(parts, column) / per_bin as f32).collect();
+        let share = |column| bins.iter().map(|parts| sum(parts, column) / PARTS as f32).collect();
         let sequenced = |parts: &[Record]| parts.iter().filter(|record| read(record, Column::Gc) > 0).count().max(1);
         Tracks {
             gc: bins.iter().map(|parts| sum(parts, Column::Gc) / sequenced(parts) as f32).collect(),

@@ -1,0 +1,182 @@
+//! The container of every stored file: models, noise models, panels and checkpoints.
+//!
+//! It is a safetensors file of flat arrays, with one metadata entry, `ctfrac`, that holds JSON:
+//! the kind of file, its format version and its `contents`.
+
+use std::collections::HashMap;
+use std::path::{Path, PathBuf};
+
+use half::f16;
+use half::slice::HalfFloatSliceExt;
+use safetensors::tensor::TensorView;
+use safetensors::{Dtype, SafeTensors};
+use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
+
+use crate::files::{WriteError, write_atomically};
+
+const KEY: &str = "ctfrac";
+/// Far above any file that ctfrac writes, so that a BAM given by mistake is not loaded.
+const MAX_BYTES: u64 = 512 << 20;
+
+/// A stored file could not be read.
+#[derive(Debug, thiserror::Error)]
+#[error("cannot read the {kind} {}: {cause}", path.display())]
+pub struct ArchiveError {
+    /// What the file should have been.
+    pub kind: &'static str,
+    /// The file.
+    pub path: PathBuf,
+    /// What is wrong with it.
+    pub cause: String,
+}
+
+/// Something that is saved as an archive.
+pub trait Stored: Sized {
+    /// The name of the file's kind, as messages give it.
+    const KIND: &'static str;
+    /// The format version that this release writes.
+    const VERSION: u32;
+    /// Everything but the arrays.
+    type Contents: Serialize + DeserializeOwned;
+
+    /// Adds the arrays to `arrays`, and returns the rest.
+    fn pack(&self, arrays: &mut ArrayWriter) -> Self::Contents;
+
+    /// Rebuilds the value, or says what is wrong with its parts.
+    fn unpack(contents: Self::Contents, arrays: &ArrayReader) -> Result<Self, String>;
+
+    /// The file's bytes.
+    fn to_bytes(&self) -> Vec<u8> {
+        let mut arrays = ArrayWriter(Vec::new());
+        let header = Header { kind: Self::KIND.to_owned(), format_version: Self::VERSION, contents: self.pack(&mut arrays) };
+        let json = serde_json::to_string(&header).expect("contents are plain data");
+        let views = arrays.0.iter().map(|(name, dtype, bytes)| {
+            let view = TensorView::new(*dtype, vec![bytes.len() * 8 / dtype.bitsize()], bytes);
+            (name, view.expect("the shape is the length"))
+        });
+        safetensors::serialize(views, Some(HashMap::from([(KEY.to_owned(), json)]))).expect("arrays are valid")
+    }
+
+    /// Reads the bytes of a file.
+    fn from_bytes(bytes: &[u8]) -> Result<Self, String> {
+        let foreign = || format!("it is not a ctfrac {}, or it is truncated", Self::KIND);
+        let (_, metadata) = SafeTensors::read_metadata(bytes).map_err(|_| foreign())?;
+        let json = metadata.metadata().as_ref().and_then(|entries| entries.get(KEY)).ok_or_else(foreign)?;
+        let header: Header<serde_json::Value> = serde_json::from_str(json).map_err(|_| foreign())?;
+        if header.kind != Self::KIND {
+            return Err(format!("it is a {}, not a {}", header.kind, Self::KIND));
+        }
+        if header.format_version != Self::VERSION {
+            return Err(format!("its format version is {}, and this release reads {}: upgrade ctfrac", header.format_version, Self::VERSION));
+        }
+        let damaged = |cause: String| format!("it is damaged: {cause}");
+        let contents = serde_json::from_value(header.contents).map_err(|cause| damaged(cause.to_string()))?;
+        let arrays = ArrayReader(SafeTensors::deserialize(bytes).map_err(|_| foreign())?);
+        Self::unpack(contents, &arrays).map_err(damaged)
+    }
+
+    /// Writes the file atomically.
+    fn save(&self, path: &Path) -> Result<(), WriteError> {
+        write_atomically(path, |out| out.write_all(&self.to_bytes()))
+    }
+
+    /// Reads a file.
+    fn load(path: &Path) -> Result<Self, ArchiveError> {
+        let attempt = || {
+            if path.metadata().is_ok_and(|file| file.len() > MAX_BYTES) {
+                return Err(format!("it is over {} MB, so it is not a ctfrac {}", MAX_BYTES >> 20, Self::KIND));
+            }
+            Self::from_bytes(&std::fs::read(path).map_err(|cause| cause.to_string())?)
+        };
+        attempt().map_err(|cause| ArchiveError { kind: Self::KIND, path: path.to_owned(), cause })
+    }
+}
+
+#[derive(Serialize, Deserialize)]
+struct Header<T> {
+    kind: String,
+    format_version: u32,
+    contents: T,
+}
+
+/// Collects a file's arrays.
+pub struct ArrayWriter(Vec<(String, Dtype, Vec<u8>)>);
+
+impl ArrayWriter {
+    /// Stores `values` exactly.
+    pub fn exact(&mut self, name: impl Into<String>, values: &[f32]) {
+        self.0.push((name.into(), Dtype::F32, values.iter().flat_map(|value| value.to_le_bytes()).collect()));
+    }
+
+    /// Stores `values` to three significant figures, in half the space.
+    pub fn compact(&mut self, name: impl Into<String>, values: &[f32]) {
+        let bytes = values.iter().flat_map(|&value| f16::from_f32(value).to_le_bytes());
+        self.0.push((name.into(), Dtype::F16, bytes.collect()));
+    }
+}
+
+/// Gives a file's arrays.
+pub struct ArrayReader<'a>(SafeTensors<'a>);
+
+impl ArrayReader<'_> {
+    /// The array `name`, which must hold `length` values.
+    pub fn get(&self, name: &str, length: usize) -> Result<Vec<f32>, String> {
+        let view = self.0.tensor(name).map_err(|_| format!("the array {name} is missing"))?;
+        let values: Vec<f32> = match view.dtype() {
+            Dtype::F32 => view.data().as_chunks().0.iter().map(|&bytes| f32::from_le_bytes(bytes)).collect(),
+            Dtype::F16 => {
+                let mut values = vec![0.0; view.data().len() / 2];
+                // A chunk at a time, so that the aligned copy stays in cache.
+                for (bytes, out) in view.data().chunks(4096).zip(values.chunks_mut(2048)) {
+                    let halves: Vec<f16> = bytes.as_chunks().0.iter().map(|&pair| f16::from_le_bytes(pair)).collect();
+                    halves.convert_to_f32_slice(out);
+                }
+                values
+            }
+            other => return Err(format!("the array {name} holds {other}")),
+        };
+        if values.len() != length {
+            return Err(format!("the array {name} has {} values, not {length}", values.len()));
+        }
+        Ok(values)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[derive(Debug, PartialEq)]
+    struct Versioned<const V: u32>(Vec<f32>);
+
+    impl<const V: u32> Stored for Versioned<V> {
+        const KIND: &'static str = "list";
+        const VERSION: u32 = V;
+        type Contents = usize;
+
+        fn pack(&self, arrays: &mut ArrayWriter) -> usize {
+            arrays.compact("values", &self.0);
+            self.0.len()
+        }
+
+        fn unpack(length: usize, arrays: &ArrayReader) -> Result<Self, String> {
+            arrays.get("values", length).map(Self)
+        }
+    }
+
+    #[test]
+    fn a_file_reads_back_and_every_truncation_is_refused() {
+        let bytes = Versioned::<1>(vec![0.5, -2.0]).to_bytes();
+        assert_eq!(Versioned::<1>::from_bytes(&bytes), Ok(Versioned(vec![0.5, -2.0])));
+        for length in 0..bytes.len() {
+            assert!(Versioned::<1>::from_bytes(&bytes[..length]).unwrap_err().contains("truncated"));
+        }
+    }
+
+    #[test]
+    fn a_later_version_asks_for_an_upgrade() {
+        let bytes = Versioned::<2>(vec![]).to_bytes();
+        assert!(Versioned::<1>::from_bytes(&bytes).unwrap_err().contains("upgrade"));
+    }
+}

@@ -1,0 +1,111 @@
+//! Sums and elementary functions written so that the compiler vectorises them.
+//!
+//! The standard library's call into libm a value at a time, which would cost more than the network.
+
+use std::f32::consts::{LN_2, LOG2_E, TAU};
+
+use multiversion::multiversion;
+
+const LANES: usize = 16;
+
+/// The sum of `term` over `values`.
+#[inline(always)]
+pub fn sum_by(values: &[f32], term: impl Fn(f32) -> f32) -> f32 {
+    let (chunks, rest) = values.as_chunks::<LANES>();
+    let tail: f32 = rest.iter().map(|&value| term(value)).sum();
+    if chunks.is_empty() {
+        return tail;
+    }
+    let mut lanes = [0.0; LANES];
+    for chunk in chunks {
+        for (lane, &value) in lanes.iter_mut().zip(chunk) {
+            *lane += term(value);
+        }
+    }
+    lanes.iter().sum::<f32>() + tail
+}
+
+/// The mean of `values`, or 0 if there are none.
+#[inline]
+pub fn mean(values: &[f32]) -> f32 {
+    sum_by(values, |value| value) / values.len().max(1) as f32
+}
+
+/// The inner product, over the length of the shorter slice.
+#[multiversion(targets("x86_64+avx2"))]
+pub fn dot(left: &[f32], right: &[f32]) -> f32 {
+    let length = left.len().min(right.len());
+    let (left, right) = (left[..length].as_chunks::<LANES>(), right[..length].as_chunks::<LANES>());
+    let mut lanes = [0.0; LANES];
+    for (a, b) in left.0.iter().zip(right.0) {
+        for lane in 0..LANES {
+            lanes[lane] += a[lane] * b[lane];
+        }
+    }
+    lanes.iter().sum::<f32>() + left.1.iter().zip(right.1).map(|(a, b)| a * b).sum::<f32>()
+}
+
+/// Adds `scale * values` to `total`, over the length of the shorter slice.
+#[multiversion(targets("x86_64+avx2"))]
+pub fn add_scaled(total: &mut [f32], scale: f32, values: &[f32]) {
+    for (sum, value) in total.iter_mut().zip(values) {
+        *sum += scale * value;
+    }
+}
+
+/// Adding this rounds a small float to a whole number, which is then in the low bits.
+const ROUNDER: f32 = 12_582_912.0;
+
+/// 2 to the power `x`, to a few parts in a million, for `x` within 120 of 0. NaN stays NaN.
+#[inline(always)]
+pub fn exp2(x: f32) -> f32 {
+    let x = x.clamp(-120.0, 120.0);
+    let shifted = x + ROUNDER;
+    let t = (x - (shifted - ROUNDER)) * LN_2;
+    let series = 1.0 + t * (1.0 + t * (0.5 + t * (1.0 / 6.0 + t * (1.0 / 24.0 + t * (1.0 / 120.0)))));
+    series * f32::from_bits(shifted.to_bits().wrapping_add(127) << 23)
+}
+
+/// The base-2 logarithm of a positive, finite `x`, to about 1e-6.
+#[inline(always)]
+pub fn log2(x: f32) -> f32 {
+    let exponent = (x.to_bits() as i32).wrapping_sub(std::f32::consts::FRAC_1_SQRT_2.to_bits() as i32) >> 23;
+    let mantissa = f32::from_bits((x.to_bits() as i32).wrapping_sub(exponent << 23) as u32);
+    let t = (mantissa - 1.0) / (mantissa + 1.0);
+    let square = t * t;
+    exponent as f32 + 2.0 * LOG2_E * t * (1.0 + square * (1.0 / 3.0 + square * (0.2 + square / 7.0)))
+}
+
+/// The inverse hyperbolic sine: linear near 0, logarithmic far from it.
+#[inline(always)]
+pub fn soft_log(x: f32) -> f32 {
+    (log2(x.abs() + (x * x + 1.0).sqrt()) * LN_2).copysign(x)
+}
+
+/// The sine and cosine of `turns` whole circles, to about 1e-3.
+#[inline(always)]
+pub fn sin_cos_turns(turns: f32) -> (f32, f32) {
+    let half_angle = (turns - ((turns + ROUNDER) - ROUNDER)) * (TAU / 2.0);
+    let square = half_angle * half_angle;
+    let sin = half_angle * (1.0 - square * (1.0 / 6.0 - square * (1.0 / 120.0 - square * (1.0 / 5040.0))));
+    let cos = 1.0 - square * (0.5 - square * (1.0 / 24.0 - square * (1.0 / 720.0 - square * (1.0 / 40320.0))));
+    (2.0 * sin * cos, cos * cos - sin * sin)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn functions_match_the_standard_library() {
+        for step in -2000..2000 {
+            let x = step as f32 * 0.0103;
+            assert!((exp2(x) / x.exp2() - 1.0).abs() < 5e-6, "exp2({x})");
+            assert!((log2(x.exp2()) - x).abs() < 5e-6, "log2 at {x}");
+            assert!((soft_log(x) - x.asinh()).abs() < 5e-6, "asinh({x})");
+            let ((sin, cos), exact) = (sin_cos_turns(x), (x * TAU).sin_cos());
+            assert!((sin - exact.0).abs() < 1e-3 && (cos - exact.1).abs() < 1e-3, "{x} turns");
+        }
+        assert!(exp2(f32::NAN).is_nan());
+    }
+}

@@ -1,0 +1,94 @@
+//! Inherited copy-number variants, which have full amplitude and are not tumour.
+
+use std::fmt;
+
+use serde::Serialize;
+
+use super::Piece;
+use crate::genome::{Chrom, Grid};
+
+/// Inherited variants of autosomes are rarely longer, whole chromosomes aside.
+const MAX_BASES: u32 = 20_000_000;
+/// More events than this in one genome look like a tumour's amplicons.
+const MAX_EVENTS: usize = 3;
+/// Above this mean deviation of the rest of the genome, a tumour could have made the event.
+const MAX_OTHER_DEVIATION: f32 = 0.04;
+/// The chromosomes whose trisomies people are born with.
+const VIABLE_TRISOMIES: [usize; 3] = [13, 18, 21];
+
+/// A stretch at about half, or one and a half times, the level of an otherwise quiet genome.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct GermlineEvent {
+    /// What it looks like.
+    pub kind: GermlineKind,
+    /// Its chromosome.
+    pub chrom: Chrom,
+    /// Its first base, from 0.
+    pub start: u32,
+    /// One past its last base.
+    pub end: u32,
+    /// Its mean linear ratio.
+    pub ratio: f32,
+}
+
+/// The kinds of [`GermlineEvent`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub enum GermlineKind {
+    /// One copy.
+    Deletion,
+    /// Three copies.
+    Duplication,
+    /// Three copies of a whole chromosome.
+    Trisomy,
+}
+
+impl fmt::Display for GermlineEvent {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let kind = match self.kind {
+            GermlineKind::Trisomy => return write!(f, "constitutional trisomy {}", self.chrom),
+            GermlineKind::Deletion => "deletion",
+            GermlineKind::Duplication => "duplication",
+        };
+        let megabases = |position: u32| f64::from(position) / 1e6;
+        write!(f, "germline {kind} at chr{}:{}-{} Mb", self.chrom, megabases(self.start), megabases(self.end))
+    }
+}
+
+/// Finds the events and takes their pieces out of `pieces`.
+pub(super) fn extract(pieces: &mut Vec<Piece>, grid: Grid, noise: f32) -> Vec<GermlineEvent> {
+    // A bin that an event only partly covers pulls its ratio towards 1, hence the wide margins.
+    let stands_out = |piece: &Piece| {
+        let shift = (piece.ratio - 1.0).abs();
+        shift > 0.2 && shift * (piece.measured as f32).sqrt() > 4.0 * noise
+    };
+    let quiet = pieces.iter().filter(|piece| !stands_out(piece));
+    let (deviation, bins) = quiet.fold((0.0, 0), |(sum, bins), piece| (sum + (piece.ratio - 1.0).abs() * piece.measured as f32, bins + piece.measured));
+    if deviation > MAX_OTHER_DEVIATION * bins as f32 {
+        return Vec::new();
+    }
+    let side = |piece: &Piece| (grid.bin(piece.bins.start).chrom, stands_out(piece), piece.ratio > 1.0);
+    let runs = pieces.chunk_by(|a, b| side(a) == side(b)).filter(|run| stands_out(&run[0]));
+    match runs.map(|run| classify(run, pieces, grid)).collect::<Option<Vec<_>>>() {
+        Some(events) if events.len() <= MAX_EVENTS => {
+            pieces.retain(|piece| !stands_out(piece));
+            events
+        }
+        _ => Vec::new(),
+    }
+}
+
+/// The event that a run of outlying pieces is, or `None` if inheritance cannot explain it.
+fn classify(run: &[Piece], all: &[Piece], grid: Grid) -> Option<GermlineEvent> {
+    let measured: usize = run.iter().map(|piece| piece.measured).sum();
+    let ratio = run.iter().map(|piece| piece.ratio * piece.measured as f32).sum::<f32>() / measured as f32;
+    let (first, last) = (grid.bin(run[0].bins.start), grid.bin(run[run.len() - 1].bins.end - 1));
+    let chrom = first.chrom;
+    let on_chrom: usize = all.iter().filter(|piece| grid.range(chrom).contains(&piece.bins.start)).map(|piece| piece.measured).sum();
+    if VIABLE_TRISOMIES.contains(&(chrom.index() + 1)) && 10 * measured >= 8 * on_chrom && (1.35..1.7).contains(&ratio) {
+        return Some(GermlineEvent { kind: GermlineKind::Trisomy, chrom, start: 0, end: grid.build().length(chrom), ratio });
+    }
+    let kind = if ratio < 1.0 { GermlineKind::Deletion } else { GermlineKind::Duplication };
+    let plausible = last.end - first.start <= MAX_BASES && ratio < 1.75;
+    plausible.then_some(GermlineEvent { kind, chrom, start: first.start, end: last.end, ratio })
+}
