@@ -12,6 +12,7 @@ use safetensors::tensor::TensorView;
 use safetensors::{Dtype, SafeTensors};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
+use sha2::{Digest, Sha256};
 
 use crate::files::{WriteError, write_atomically};
 
@@ -49,7 +50,8 @@ pub trait Stored: Sized {
     /// The file's bytes.
     fn to_bytes(&self) -> Vec<u8> {
         let mut arrays = ArrayWriter(Vec::new());
-        let header = Header { kind: Self::KIND.to_owned(), format_version: Self::VERSION, contents: self.pack(&mut arrays) };
+        let header =
+            Header { kind: Self::KIND.to_owned(), format_version: Self::VERSION, contents: self.pack(&mut arrays) };
         let json = serde_json::to_string(&header).expect("contents are plain data");
         let views = arrays.0.iter().map(|(name, dtype, bytes)| {
             let view = TensorView::new(*dtype, vec![bytes.len() * 8 / dtype.bitsize()], bytes);
@@ -68,7 +70,11 @@ pub trait Stored: Sized {
             return Err(format!("it is a {}, not a {}", header.kind, Self::KIND));
         }
         if header.format_version != Self::VERSION {
-            return Err(format!("its format version is {}, and this release reads {}: upgrade ctfrac", header.format_version, Self::VERSION));
+            return Err(format!(
+                "its format version is {}, and this release reads {}: upgrade ctfrac",
+                header.format_version,
+                Self::VERSION
+            ));
         }
         let damaged = |cause: String| format!("it is damaged: {cause}");
         let contents = serde_json::from_value(header.contents).map_err(|cause| damaged(cause.to_string()))?;
@@ -91,6 +97,13 @@ pub trait Stored: Sized {
         };
         attempt().map_err(|cause| ArchiveError { kind: Self::KIND, path: path.to_owned(), cause })
     }
+}
+
+/// Twelve hexadecimal digits that identify a list of arrays.
+pub fn fingerprint<'a>(arrays: impl IntoIterator<Item = &'a [f32]>) -> String {
+    let mut hash = Sha256::new();
+    arrays.into_iter().for_each(|values| hash.update(bytemuck::cast_slice::<f32, u8>(values)));
+    hash.finalize()[..6].iter().map(|byte| format!("{byte:02x}")).collect()
 }
 
 #[derive(Serialize, Deserialize)]

@@ -1,9 +1,41 @@
 //! Tumour fraction and ploidy of cell-free DNA, with calibrated intervals.
+//!
+//! ```
+//! use ctfrac::estimate::{Call, Estimator};
+//! use ctfrac::input::{self, ReadOptions};
+//! use ctfrac::network::Model;
+//!
+//! let sample = input::read("examples/plasma.wig".as_ref(), &ReadOptions::default())?;
+//! let result = Estimator::new(Model::shipped()).estimate(&sample);
+//! assert_eq!(result.call, Call::Detected);
+//! assert!(result.tumor_fraction.contains(0.08));
+//! # Ok::<(), input::InputError>(())
+//! ```
+//!
+//! | To | Start at |
+//! |---|---|
+//! | read reads, counts or ratios | [`input::read`] |
+//! | estimate | [`estimate::Estimator`] |
+//! | load or save a model, noise model or panel | [`archive::Stored`] |
+//! | fit a noise model | [`noise::NoiseModel::fit_folders`] |
+//! | simulate samples | [`train::Recipe::world`], then [`simulate::Simulator`] |
+//! | train | [`train::train`] |
+//!
+//! Parallel work runs on the current rayon pool.
 
 #![warn(missing_docs)]
 
+pub mod archive;
+pub mod estimate;
 pub mod files;
 pub mod genome;
 pub mod input;
+pub mod network;
+pub mod noise;
+pub mod numeric;
+pub mod profile;
 pub mod random;
+pub mod report;
+pub mod simulate;
+pub mod train;
 pub mod tumor;

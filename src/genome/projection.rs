@@ -70,7 +70,8 @@ fn sources(build: Build) -> &'static [Sources] {
     static SOURCES: [OnceLock<Vec<Sources>>; 2] = [const { OnceLock::new() }; 2];
     SOURCES[build as usize].get_or_init(|| {
         let other = Grid::finest(build.other());
-        let source = |chrom, place: Option<u32>| place.and_then(|at| other.index(chrom, at)).map_or(u16::MAX, |bin| bin as u16);
+        let source =
+            |chrom, place: Option<u32>| place.and_then(|at| other.index(chrom, at)).map_or(u16::MAX, |bin| bin as u16);
         let of_chrom = |chrom| lifted_parts(build, chrom).map(move |parts| parts.map(|place| source(chrom, place)));
         Chrom::all().flat_map(of_chrom).collect()
     })

@@ -24,7 +24,13 @@ impl<'a> Matrix<'a> {
 
     /// The same values with rows and columns exchanged.
     pub fn transposed(self) -> Self {
-        Matrix { rows: self.columns, columns: self.rows, row_step: self.column_step, column_step: self.row_step, ..self }
+        Matrix {
+            rows: self.columns,
+            columns: self.rows,
+            row_step: self.column_step,
+            column_step: self.row_step,
+            ..self
+        }
     }
 }
 
@@ -34,11 +40,25 @@ pub fn multiply(out: &mut [f32], keep: f32, scale: f32, left: Matrix, right: Mat
     // SAFETY: a `Matrix` reaches only into its slice by construction, and `out` was just checked.
     unsafe {
         gemm::gemm(
-            left.rows, right.columns, left.columns,
-            out.as_mut_ptr(), 1, right.columns as isize, keep != 0.0,
-            left.values.as_ptr(), left.column_step as isize, left.row_step as isize,
-            right.values.as_ptr(), right.column_step as isize, right.row_step as isize,
-            keep, scale, false, false, false, gemm::Parallelism::None,
+            left.rows,
+            right.columns,
+            left.columns,
+            out.as_mut_ptr(),
+            1,
+            right.columns as isize,
+            keep != 0.0,
+            left.values.as_ptr(),
+            left.column_step as isize,
+            left.row_step as isize,
+            right.values.as_ptr(),
+            right.column_step as isize,
+            right.row_step as isize,
+            keep,
+            scale,
+            false,
+            false,
+            false,
+            gemm::Parallelism::None,
         );
     }
 }

@@ -24,7 +24,8 @@ pub(super) struct Regression<'a> {
 impl<'a> Regression<'a> {
     pub fn new(design: &'a Design, observed: &'a [u32]) -> Self {
         let mut seen = observed.iter().peekable();
-        let missing: Vec<u32> = (0..design.autosomal as u32).filter(|position| seen.next_if_eq(&position).is_none()).collect();
+        let missing: Vec<u32> =
+            (0..design.autosomal as u32).filter(|position| seen.next_if_eq(&position).is_none()).collect();
         let mut missing_rows = Vec::with_capacity(missing.len() * design.terms);
         for &position in &missing {
             missing_rows.extend(design.columns().map(|column| column[position as usize]));
@@ -52,7 +53,8 @@ impl<'a> Regression<'a> {
 
         // The floor stays above the rounding of the Gram matrix when a profile has almost no noise.
         let ridge = f64::from(noise * noise).max(1e-4);
-        let normal = DMatrix::from_iterator(terms, terms, gram.into_iter().map(f64::from)) + DMatrix::identity(terms, terms) * ridge;
+        let normal = DMatrix::from_iterator(terms, terms, gram.into_iter().map(f64::from))
+            + DMatrix::identity(terms, terms) * ridge;
         let products = DVector::from_iterator(terms, design.columns().map(|column| f64::from(dot(column, &wiggles))));
         let mut background = vec![0.0; design.kept.len()];
         if let Some(coefficients) = normal.lu().solve(&products) {

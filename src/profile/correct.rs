@@ -86,7 +86,9 @@ impl Corrector {
         };
         let (log2, mut ratio) = (on_grid(&corrected), on_grid(&smooth));
         for event in &germline {
-            if let (Some(first), Some(last)) = (grid.index(event.chrom, event.start), grid.index(event.chrom, event.end - 1)) {
+            if let (Some(first), Some(last)) =
+                (grid.index(event.chrom, event.start), grid.index(event.chrom, event.end - 1))
+            {
                 ratio[first..=last].fill(f32::NAN);
             }
         }
@@ -96,7 +98,12 @@ impl Corrector {
             noise: noise * LN_2,
             background: (dot(fitted, fitted) / fitted.len().max(1) as f32).sqrt(),
             spike_share: spikes as f32 / count.max(1) as f32,
-            grid, log2, masks, ratio, pieces, germline,
+            grid,
+            log2,
+            masks,
+            ratio,
+            pieces,
+            germline,
         }
     }
 }
@@ -126,7 +133,13 @@ fn read_log2(coverage: &Coverage, design: &Design, masks: &mut [Option<Mask>]) -
 }
 
 /// Fits twice: on short stretches, then on the longer ones between the breakpoints that this reveals.
-fn fit_background(regression: &Regression, observed: &[u32], log2: &[f32], arms: &[Range<usize>], grid: Grid) -> Vec<f32> {
+fn fit_background(
+    regression: &Regression,
+    observed: &[u32],
+    log2: &[f32],
+    arms: &[Range<usize>],
+    grid: Grid,
+) -> Vec<f32> {
     let length = (FIRST_STRETCH / grid.coarseness()).max(4);
     let split = |arm: Range<usize>| arm.clone().step_by(length).map(move |start| start..arm.end.min(start + length));
     let stretches: Vec<_> = arms.iter().cloned().flat_map(split).collect();
@@ -233,12 +246,16 @@ mod tests {
 
     #[test]
     fn the_same_events_in_an_aneuploid_genome_are_the_tumours() {
-        assert!(correct(|chrom, _| if chrom == 21 { 1.5 } else { 1.0 + 0.15 * (chrom % 2) as f32 }).germline.is_empty());
+        assert!(
+            correct(|chrom, _| if chrom == 21 { 1.5 } else { 1.0 + 0.15 * (chrom % 2) as f32 }).germline.is_empty()
+        );
     }
 
     #[test]
     fn sex_follows_x_and_y() {
-        for (x, y, sex) in [(1.0, 0.01, Sex::Female), (0.5, 0.4, Sex::Male), (0.5, f32::NAN, Sex::Male), (0.0, 0.0, Sex::Unknown)] {
+        for (x, y, sex) in
+            [(1.0, 0.01, Sex::Female), (0.5, 0.4, Sex::Male), (0.5, f32::NAN, Sex::Male), (0.0, 0.0, Sex::Unknown)]
+        {
             let profile = correct(|chrom, _| [1.0, x, y][chrom.saturating_sub(22)]);
             assert_eq!(profile.sex.call, sex, "X {x}, Y {y}");
         }

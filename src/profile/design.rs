@@ -35,8 +35,11 @@ pub(super) struct Design {
 impl Design {
     pub fn new(templates: &Templates, grid: Grid) -> Design {
         let finest = Grid::finest(grid.build());
-        let patterns: Vec<Vec<f32>> =
-            templates.0.iter().map(|template| Projection { from: template.grid, to: finest }.blend(&template.values)).collect();
+        let patterns: Vec<Vec<f32>> = templates
+            .0
+            .iter()
+            .map(|template| Projection { from: template.grid, to: finest }.blend(&template.values))
+            .collect();
         let masks = masks(grid, &patterns);
         let kept: Vec<u32> = (0..).zip(&masks).filter(|(_, mask)| mask.is_none()).map(|(bin, _)| bin).collect();
         let position = |bin: usize| kept.partition_point(|&other| (other as usize) < bin);
@@ -46,7 +49,8 @@ impl Design {
             [grid.index(chrom, centromere(grid.build(), chrom)).unwrap_or(range.start), range.end].map(position)
         });
 
-        let parts: Vec<_> = grid.finest_parts().zip(&masks).filter(|(_, mask)| mask.is_none()).map(|(parts, _)| parts).collect();
+        let parts: Vec<_> =
+            grid.finest_parts().zip(&masks).filter(|(_, mask)| mask.is_none()).map(|(parts, _)| parts).collect();
         let regressors = sequence_terms(Tracks::of(grid.build())).into_iter().chain(patterns);
         let mut columns = Vec::with_capacity(kept.len() * (SEQUENCE_TERMS + templates.0.len()));
         for mut fine in regressors {
@@ -61,7 +65,8 @@ impl Design {
         let mut running_sums = vec![0.0; (autosomal + 1) * terms];
         for position in 0..autosomal {
             for term in 0..terms {
-                running_sums[(position + 1) * terms + term] = running_sums[position * terms + term] + columns[term * kept.len() + position];
+                running_sums[(position + 1) * terms + term] =
+                    running_sums[position * terms + term] + columns[term * kept.len() + position];
             }
         }
         let mut gram = vec![0.0; terms * terms];

@@ -63,7 +63,9 @@ pub(super) fn extract(pieces: &mut Vec<Piece>, grid: Grid, noise: f32) -> Vec<Ge
         shift > 0.2 && shift * (piece.measured as f32).sqrt() > 4.0 * noise
     };
     let quiet = pieces.iter().filter(|piece| !stands_out(piece));
-    let (deviation, bins) = quiet.fold((0.0, 0), |(sum, bins), piece| (sum + (piece.ratio - 1.0).abs() * piece.measured as f32, bins + piece.measured));
+    let (deviation, bins) = quiet.fold((0.0, 0), |(sum, bins), piece| {
+        (sum + (piece.ratio - 1.0).abs() * piece.measured as f32, bins + piece.measured)
+    });
     if deviation > MAX_OTHER_DEVIATION * bins as f32 {
         return Vec::new();
     }
@@ -84,9 +86,17 @@ fn classify(run: &[Piece], all: &[Piece], grid: Grid) -> Option<GermlineEvent> {
     let ratio = run.iter().map(|piece| piece.ratio * piece.measured as f32).sum::<f32>() / measured as f32;
     let (first, last) = (grid.bin(run[0].bins.start), grid.bin(run[run.len() - 1].bins.end - 1));
     let chrom = first.chrom;
-    let on_chrom: usize = all.iter().filter(|piece| grid.range(chrom).contains(&piece.bins.start)).map(|piece| piece.measured).sum();
-    if VIABLE_TRISOMIES.contains(&(chrom.index() + 1)) && 10 * measured >= 8 * on_chrom && (1.35..1.7).contains(&ratio) {
-        return Some(GermlineEvent { kind: GermlineKind::Trisomy, chrom, start: 0, end: grid.build().length(chrom), ratio });
+    let on_chrom: usize =
+        all.iter().filter(|piece| grid.range(chrom).contains(&piece.bins.start)).map(|piece| piece.measured).sum();
+    if VIABLE_TRISOMIES.contains(&(chrom.index() + 1)) && 10 * measured >= 8 * on_chrom && (1.35..1.7).contains(&ratio)
+    {
+        return Some(GermlineEvent {
+            kind: GermlineKind::Trisomy,
+            chrom,
+            start: 0,
+            end: grid.build().length(chrom),
+            ratio,
+        });
     }
     let kind = if ratio < 1.0 { GermlineKind::Deletion } else { GermlineKind::Duplication };
     let plausible = last.end - first.start <= MAX_BASES && ratio < 1.75;

@@ -63,7 +63,9 @@ fn add_candidates(sums: &[f32], scale: usize, steps: &mut Vec<f32>, cuts: &mut V
     steps.extend(sides.map(|((before, at), after)| (after - 2.0 * at + before).abs()));
     let (height, reach) = (CANDIDATE_Z * (2.0 * scale as f32).sqrt(), scale / 2);
     for (at, &step) in steps.iter().enumerate() {
-        if step > height && steps[at.saturating_sub(reach)..steps.len().min(at + reach + 1)].iter().all(|&other| other <= step) {
+        if step > height
+            && steps[at.saturating_sub(reach)..steps.len().min(at + reach + 1)].iter().all(|&other| other <= step)
+        {
             cuts.push(at + scale);
         }
     }

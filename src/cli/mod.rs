@@ -1,0 +1,50 @@
+//! A file per subcommand: flags in, one library call, output.
+
+mod estimate;
+mod fit_noise;
+mod inputs;
+mod model;
+mod progress;
+mod simulate;
+mod train;
+
+use std::num::NonZeroUsize;
+
+use anyhow::Result;
+
+/// Tumour fraction and ploidy of cell-free DNA from shallow whole-genome sequencing, with calibrated intervals
+#[derive(Debug, clap::Parser)]
+#[command(name = "ctfrac", version)]
+pub struct Cli {
+    #[command(subcommand)]
+    command: Command,
+
+    /// Use at most this many threads [default: one per core]
+    #[arg(long, global = true, value_name = "N", help_heading = "Global options")]
+    threads: Option<NonZeroUsize>,
+}
+
+#[derive(Debug, clap::Subcommand)]
+enum Command {
+    Estimate(estimate::Args),
+    Simulate(simulate::Args),
+    FitNoise(fit_noise::Args),
+    Train(train::Args),
+}
+
+impl Cli {
+    /// Runs the subcommand.
+    pub fn run(self) -> Result<()> {
+        // The main thread is one of the workers, so one thread means one.
+        rayon::ThreadPoolBuilder::new()
+            .num_threads(self.threads.map_or(0, NonZeroUsize::get))
+            .use_current_thread()
+            .build_global()?;
+        match self.command {
+            Command::Estimate(args) => args.run(),
+            Command::Simulate(args) => args.run(),
+            Command::FitNoise(args) => args.run(),
+            Command::Train(args) => args.run(),
+        }
+    }
+}

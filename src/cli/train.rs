@@ -1,0 +1,49 @@
+//! `ctfrac train`.
+
+use std::ops::ControlFlow;
+use std::path::PathBuf;
+
+use anyhow::Result;
+use ctfrac::train::{self, Recipe};
+
+use super::progress;
+
+/// Train a model from a recipe. Run it again after a kill to resume
+#[derive(Debug, clap::Args)]
+pub struct Args {
+    /// The recipe, a TOML file
+    recipe: PathBuf,
+
+    /// Where to save the model [default: the recipe's file name with .model, in this folder]
+    #[arg(short, long, value_name = "FILE")]
+    out: Option<PathBuf>,
+}
+
+impl Args {
+    pub fn run(self) -> Result<()> {
+        let recipe = Recipe::load(&self.recipe)?;
+        let out = self
+            .out
+            .unwrap_or_else(|| PathBuf::from(self.recipe.file_name().unwrap_or_default()).with_extension("model"));
+        let checkpoint = train::checkpoint_path(&out);
+        if checkpoint.exists() {
+            eprintln!("resuming from {}", checkpoint.display());
+        }
+        let bar = progress::bar(recipe.training.examples, "examples");
+        train::train(&recipe, &out, |progress| {
+            let first_step = bar.position() == 0;
+            bar.set_position(progress.examples);
+            if first_step {
+                bar.reset_eta();
+            }
+            bar.set_message(format!("loss {:.2}", progress.loss));
+            if let Some(validation) = progress.validation {
+                bar.suspend(|| eprintln!("{} examples: {validation}", progress.examples));
+            }
+            ControlFlow::Continue(())
+        })?;
+        drop(bar);
+        eprintln!("saved {}", out.display());
+        Ok(())
+    }
+}

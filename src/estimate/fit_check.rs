@@ -1,0 +1,151 @@
+//! Whether a sample is the kind of data that the model was trained on.
+//!
+//! A network answers anything, and confidently. These checks are of what a tumour cannot cause.
+
+use std::fmt;
+
+use serde::Serialize;
+
+use crate::genome::{Build, Chrom, Grid, Tracks};
+use crate::input::{Coverage, Unit};
+use crate::network::Calibration;
+use crate::numeric::{dot, log2, median};
+use crate::profile::Profile;
+
+/// Counting both mates doubles the Poisson variance, and unmarked duplicates can double it again.
+const COUNTING_VARIANCE: f32 = 4.0;
+/// No training lab has this much bin-to-bin noise beyond counting, even without its own templates.
+const MAX_EXCESS_NOISE: f32 = 0.1;
+/// The excess that is suspect when the background explains next to none of it.
+const MAX_UNEXPLAINED_NOISE: f32 = 0.025;
+
+/// A way in which a sample is unlike shallow whole-genome sequencing of plasma.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Misfit {
+    /// More noise than the shallowest training samples.
+    Noisy,
+    /// Far more noise than its number of reads explains.
+    Overdispersed,
+    /// Many lone bins far from their neighbours.
+    Spiky,
+    /// A GC bias or background stronger than any in training.
+    Biased,
+    /// More changes of level than any training tumour has.
+    Wavy,
+    /// Reads where the reference has no sequence, or variation unrelated to the sequence.
+    Scrambled,
+    /// It follows the other build's sequence better than its own.
+    WrongBuild(Build),
+}
+
+impl fmt::Display for Misfit {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(match self {
+            Misfit::Noisy => "the profile is noisier than any the model was trained on: a failed library, or capture or amplicon data",
+            Misfit::Overdispersed => "bins vary far more than their read counts explain: capture or amplicon data, or a failed library",
+            Misfit::Spiky => "many single bins stand far from their neighbours: capture or amplicon data, or a failed library",
+            Misfit::Biased => "the GC bias is stronger than any the model was trained on: a failed library, or capture data",
+            Misfit::Wavy => "coverage changes level more often than in any tumour the model was trained on: a failed or amplified library",
+            Misfit::Scrambled => "the bins do not follow the genome's sequence: they are out of order, or of another build",
+            Misfit::WrongBuild(build) => return write!(f, "coverage follows the sequence of {build}: the file or --genome gives the wrong build"),
+        })
+    }
+}
+
+/// The measures of a profile that training sets limits on.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+pub struct FitStatistics {
+    /// The SD of the linear ratio in 500 kb bins.
+    pub noise: f32,
+    /// The RMS of the log2 background.
+    pub background: f32,
+    /// The share of bins that are lone spikes.
+    pub spike_share: f32,
+    /// Constant stretches per measured 500 kb.
+    pub piece_share: f32,
+}
+
+impl FitStatistics {
+    /// Measures a profile.
+    pub fn of(profile: &Profile) -> FitStatistics {
+        let measured = profile.pieces.iter().map(|piece| piece.measured).sum::<usize>() * profile.grid.coarseness();
+        FitStatistics {
+            noise: profile.noise_at_500_kb(),
+            background: profile.background,
+            spike_share: profile.spike_share,
+            piece_share: profile.pieces.len() as f32 / measured as f32,
+        }
+    }
+}
+
+pub(super) fn check(coverage: &Coverage, profile: &Profile, limits: &Calibration) -> Vec<Misfit> {
+    // In SDs of a correlation of 0.
+    let (own, other) = (coverage.grid.build(), coverage.grid.build().other());
+    let other_fit = gc_correlation(coverage, profile, other);
+    if other_fit > 6.0 && other_fit > 1.5 * gc_correlation(coverage, profile, own) {
+        return vec![Misfit::WrongBuild(other)];
+    }
+    let measured = FitStatistics::of(profile);
+    let excess = excess_noise(coverage, profile);
+    // Real unevenness follows GC and the shared background, so the fit removes much of it.
+    let unexplained = excess > MAX_UNEXPLAINED_NOISE && profile.background < 0.4 * excess;
+    let findings = [
+        (measured.noise > limits.max_noise || profile.pieces.is_empty(), Misfit::Noisy),
+        (excess > MAX_EXCESS_NOISE, Misfit::Overdispersed),
+        (measured.spike_share > limits.max_spike_share, Misfit::Spiky),
+        (measured.background > limits.max_background, Misfit::Biased),
+        (measured.piece_share > limits.max_piece_share, Misfit::Wavy),
+        (fills_gaps(coverage) || (unexplained && excess <= MAX_EXCESS_NOISE), Misfit::Scrambled),
+    ];
+    findings.into_iter().filter_map(|(found, misfit)| found.then_some(misfit)).collect()
+}
+
+/// The SD between neighbouring bins that counting cannot explain. 0 if the input is not counts.
+fn excess_noise(coverage: &Coverage, profile: &Profile) -> f32 {
+    if coverage.unit != Unit::Count {
+        return 0.0;
+    }
+    let measured = coverage.values.iter().zip(&profile.ratio).filter(|(_, ratio)| !ratio.is_nan());
+    let (inverses, bins) = measured.fold((0.0, 0.0), |(sum, bins), (count, _)| (sum + count.recip(), bins + 1.0));
+    (profile.noise.powi(2) - COUNTING_VARIANCE * inverses / bins).max(0.0).sqrt()
+}
+
+/// Whether most bins with no reference sequence have ordinary counts.
+fn fills_gaps(coverage: &Coverage) -> bool {
+    let (grid, tracks) = (coverage.grid, Tracks::of(coverage.grid.build()));
+    let values = &coverage.values[..grid.autosomal_bins()];
+    let in_gaps = values
+        .iter()
+        .zip(grid.finest_parts())
+        .filter(|(_, parts)| tracks.gc[parts.clone()].iter().all(|&gc| gc == 0.0));
+    let in_gaps: Vec<f32> = in_gaps.map(|(&value, _)| if value.is_nan() { 0.0 } else { value }).collect();
+    let in_gap = median(in_gaps.iter().copied());
+    coverage.unit != Unit::Log2Ratio
+        && in_gaps.len() >= 5
+        && in_gap > 0.0
+        && in_gap > 0.3 * median(values.iter().copied())
+}
+
+/// The |z| of the correlation between the changes from bin to bin and those of `build`'s GC.
+fn gc_correlation(coverage: &Coverage, profile: &Profile, build: Build) -> f32 {
+    let (grid, finest, width) = (coverage.grid, Grid::finest(build), coverage.grid.coarseness());
+    let value =
+        |bin: usize| if coverage.unit == Unit::Log2Ratio { coverage.values[bin] } else { log2(coverage.values[bin]) };
+    let (mut steps, mut gc_steps) = (Vec::new(), Vec::new());
+    for chrom in Chrom::autosomes() {
+        let gc = Tracks::of(build).gc[finest.range(chrom)]
+            .chunks_exact(width)
+            .map(|parts| parts.iter().sum::<f32>() / width as f32);
+        let mut last: Option<(f32, f32)> = None;
+        for (bin, gc) in grid.range(chrom).zip(gc) {
+            let here = (!profile.log2[bin].is_nan() && gc > 0.3).then(|| (value(bin), gc));
+            if let Some((here, last)) = here.zip(last) {
+                steps.push((here.0 - last.0).clamp(-0.5, 0.5));
+                gc_steps.push(here.1 - last.1);
+            }
+            last = here;
+        }
+    }
+    dot(&steps, &gc_steps).abs() / (dot(&steps, &steps) * dot(&gc_steps, &gc_steps) / steps.len() as f32).sqrt()
+}

@@ -1,0 +1,153 @@
+//! From a sample to its result: the posterior, the call and the fit check.
+
+mod fit_check;
+mod posterior;
+
+use std::fmt;
+
+use serde::Serialize;
+
+pub use fit_check::{FitStatistics, Misfit};
+pub use posterior::{Interval, JointGrid, Posterior};
+
+use crate::input::{ReadStats, Sample};
+use crate::network::{Features, Model};
+use crate::profile::{Corrector, Profile, Templates};
+
+/// Ploidy counts as measured when its interval is under this share of the prior's width.
+const INFORMATIVE_WIDTH: f64 = 0.8;
+
+/// Whether the sample holds tumour DNA.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Call {
+    /// The evidence passes the model's threshold.
+    Detected,
+    /// It does not. The top of the fraction's interval is then the useful number.
+    NotDetected,
+    /// The sample is unlike anything that the model was trained on, so its numbers mean little.
+    Unreliable,
+}
+
+impl fmt::Display for Call {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(match self {
+            Call::Detected => "detected",
+            Call::NotDetected => "not_detected",
+            Call::Unreliable => "unreliable",
+        })
+    }
+}
+
+/// One sample's result.
+#[derive(Clone, Debug)]
+pub struct Estimate {
+    /// The sample's name.
+    pub sample: String,
+    /// The tumour's share of genome equivalents.
+    pub tumor_fraction: Interval,
+    /// The tumour's mean copy number, supposing that there is a tumour.
+    pub ploidy: Interval,
+    /// False where the ploidy is little more than the prior's.
+    pub ploidy_informative: bool,
+    /// The call.
+    pub call: Call,
+    /// Why the call is `unreliable`; empty otherwise.
+    pub misfits: Vec<Misfit>,
+    /// The whole posterior.
+    pub posterior: Posterior,
+    /// The corrected profile that it rests on.
+    pub profile: Profile,
+    /// What was counted, if the input held reads.
+    pub reads: Option<ReadStats>,
+}
+
+impl Estimate {
+    /// The tumour's share of the DNA, f p / (f p + 2 (1 - f)), at the medians.
+    pub fn dna_share(&self) -> f64 {
+        let tumor = self.tumor_fraction.median * self.ploidy.median;
+        tumor / (tumor + 2.0 * (1.0 - self.tumor_fraction.median))
+    }
+
+    /// What a reader must know beside the numbers, in words.
+    pub fn notes(&self) -> Vec<String> {
+        let mut notes: Vec<String> = self.misfits.iter().map(Misfit::to_string).collect();
+        if self.call != Call::Unreliable {
+            notes.extend(self.profile.germline.iter().map(|event| format!("likely {event}, not counted as tumour")));
+        }
+        if let Some(lengths) = self.reads.as_ref().and_then(|reads| reads.size_selection.as_ref()) {
+            notes.push(format!(
+                "describes the selected fragments of {}-{} bp, not the whole plasma",
+                lengths.start(),
+                lengths.end()
+            ));
+        }
+        notes
+    }
+}
+
+/// A model ready to answer samples. Share one between threads: it caches work per bin size and build.
+#[derive(Debug)]
+pub struct Estimator<'m> {
+    model: &'m Model,
+    corrector: Corrector,
+}
+
+impl<'m> Estimator<'m> {
+    /// Corrects with the model's own templates.
+    pub fn new(model: &'m Model) -> Self {
+        Self::with_templates(model, &Templates::default())
+    }
+
+    /// Corrects with a panel's templates as well.
+    pub fn with_templates(model: &'m Model, more: &Templates) -> Self {
+        Estimator { model, corrector: Corrector::new(model.templates.extended(more)) }
+    }
+
+    /// The model.
+    pub fn model(&self) -> &'m Model {
+        self.model
+    }
+
+    /// The correction that samples go through.
+    pub fn corrector(&self) -> &Corrector {
+        &self.corrector
+    }
+
+    /// The result for one sample. The same sample always gives the same numbers.
+    pub fn estimate(&self, sample: &Sample) -> Estimate {
+        let profile = self.corrector.correct(&sample.coverage);
+        let misfits = fit_check::check(&sample.coverage, &profile, &self.model.calibration);
+        Estimate { reads: sample.reads.clone(), ..self.conclude(sample.name.clone(), profile, misfits) }
+    }
+
+    /// The result for a profile that is already corrected, with no fit check.
+    pub fn estimate_profile(&self, name: String, profile: Profile) -> Estimate {
+        self.conclude(name, profile, Vec::new())
+    }
+
+    fn conclude(&self, sample: String, profile: Profile, misfits: Vec<Misfit>) -> Estimate {
+        let (network, calibration) = (&self.model.network, &self.model.calibration);
+        let posterior = Posterior::of(network, &Features::new(&profile, &network.architecture));
+        let call = if !misfits.is_empty() {
+            Call::Unreliable
+        } else if posterior.log_odds() > calibration.call_log_odds {
+            Call::Detected
+        } else {
+            Call::NotDetected
+        };
+        let ploidy = posterior.ploidy();
+        let narrow = ploidy.high - ploidy.low < INFORMATIVE_WIDTH * calibration.prior_ploidy_width;
+        Estimate {
+            tumor_fraction: posterior.fraction(),
+            ploidy_informative: narrow && call == Call::Detected,
+            reads: None,
+            sample,
+            ploidy,
+            call,
+            misfits,
+            posterior,
+            profile,
+        }
+    }
+}

@@ -1,0 +1,133 @@
+//! What the network sees of a profile.
+//!
+//! Nearly everything is divided by the profile's own level, so that a tumour has one shape at every
+//! fraction, and the level itself is a single extra number.
+
+use std::sync::LazyLock;
+
+use multiversion::multiversion;
+
+use super::architecture::Architecture;
+use super::lattice;
+use crate::genome::{Grid, Projection, Tracks};
+use crate::numeric::{mean, neighbour_noise, quantile, soft_log, sum_by};
+use crate::profile::{Profile, gc_score};
+
+/// The model grid's autosomes, padded so that the encoder's strides divide them.
+pub(super) const BINS: usize = 5856;
+/// Per bin: the ratio, its piece's ratio, whether it is measured, and GC.
+pub(super) const CHANNELS: usize = 4;
+/// Bins in a 16 Mb window.
+const WINDOW: usize = 32;
+pub(super) const WINDOWS: usize = BINS / WINDOW;
+const SCALARS: usize = 16;
+pub(super) const SUMMARIES: usize = SCALARS + lattice::FEATURES;
+
+/// The network's input for one sample.
+#[derive(Clone, Debug)]
+pub struct Features {
+    pub(super) bins: Vec<f32>,
+    pub(super) windows: Vec<f32>,
+    pub(super) summaries: Vec<f32>,
+    /// The log of the profile's typical deviation, which the flow centres the fraction on.
+    pub(super) log_level: f32,
+}
+
+static GC: LazyLock<Vec<f32>> = LazyLock::new(|| {
+    let gc = &Tracks::of(Grid::model().build()).gc;
+    gc[..BINS].iter().map(|&gc| 0.5 * gc_score(gc)).collect()
+});
+
+impl Features {
+    /// The inputs that `architecture` asks for; the others are 0.
+    pub fn new(profile: &Profile, architecture: &Architecture) -> Features {
+        let to_model = Projection { from: profile.grid, to: Grid::model() };
+        let mut stepped = vec![f32::NAN; profile.grid.autosomal_bins()];
+        profile.pieces.iter().for_each(|piece| stepped[piece.bins.clone()].fill(piece.ratio));
+        let (ratio, stepped) = (to_model.apply(&profile.ratio), to_model.apply(&stepped));
+        let (ratio, stepped) = (&ratio[..BINS], &stepped[..BINS]);
+
+        let windows: Vec<(f32, f32)> = ratio.chunks_exact(WINDOW).map(window_mean).collect();
+        let (centre, level) = centre_and_level(&windows);
+        let noise = profile.noise_at_500_kb();
+        let unit = if architecture.robust_scale { level } else { 0.1 };
+        let squash = |ratio: f32| soft_log((ratio / centre - 1.0) / unit);
+
+        let bin_unit = if architecture.robust_scale { level.hypot(0.5 * noise) } else { unit };
+        let bins = channels(ratio, stepped, centre, bin_unit, unit);
+        // A window with few bins is shrunk, as its mean is mostly noise.
+        let window = |&(mean, count): &(f32, f32)| {
+            if architecture.position && count > 0.0 { squash(mean) * (count / WINDOW as f32).sqrt() } else { 0.0 }
+        };
+
+        let known: Vec<f32> = profile.ratio.iter().copied().filter(|ratio| !ratio.is_nan()).collect();
+        let waviness = |bins: usize| {
+            let width = (bins / profile.grid.coarseness()).max(2);
+            let means: Vec<f32> = known.chunks_exact(width).map(mean).collect();
+            3.0 * (neighbour_noise(&means).max(1e-6) * (width as f32).sqrt() / profile.noise).ln()
+        };
+        let ratios = || profile.pieces.iter().map(|piece| piece.ratio);
+        let mode = lattice::mode(profile, level * centre).unwrap_or(centre);
+        let scalars: [f32; SCALARS] = [
+            level.ln() + 3.5,
+            10.0 * level,
+            noise.ln() + 3.3,
+            (noise / level).ln(),
+            // Near 1 in a blank, where small differences decide the call.
+            soft_log(4.0 * (6.0 * level / noise - 1.0)),
+            waviness(4),
+            waviness(16),
+            waviness(48),
+            (profile.grid.coarseness() as f32).ln(),
+            4.0 * ((known.len() * profile.grid.coarseness()) as f32 / 4500.0 - 1.0),
+            squash(mean(&known)),
+            squash(mode),
+            0.5 * squash(ratios().fold(centre, f32::max)),
+            squash(ratios().fold(centre, f32::min)),
+            (profile.pieces.len().max(1) as f32 / 60.0).ln(),
+            soft_log(200.0 * profile.spike_share),
+        ];
+        let mut summaries = scalars.to_vec();
+        if architecture.steps {
+            lattice::describe(profile, mode, level * centre, &mut summaries);
+        }
+        summaries.resize(SUMMARIES, 0.0);
+        Features { bins, windows: windows.iter().map(window).collect(), summaries, log_level: level.ln() }
+    }
+}
+
+/// The mean and number of a window's measured bins.
+fn window_mean(ratios: &[f32]) -> (f32, f32) {
+    let count = sum_by(ratios, |ratio| if ratio.is_nan() { 0.0 } else { 1.0 });
+    (sum_by(ratios, |ratio| if ratio.is_nan() { 0.0 } else { ratio }) / count.max(1.0), count)
+}
+
+/// The windows' mean and their mean relative deviation from it. Both clip the extreme 2% at each
+/// end, or one amplicon would pass for a high fraction.
+fn centre_and_level(windows: &[(f32, f32)]) -> (f32, f32) {
+    let full: Vec<f32> =
+        windows.iter().filter(|(_, count)| *count >= WINDOW as f32 / 4.0).map(|&(mean, _)| mean).collect();
+    if full.is_empty() {
+        return (1.0, 1.0);
+    }
+    let [low, high] = [0.02, 0.98].map(|share| quantile(full.iter().copied(), share));
+    let centre = sum_by(&full, |mean| mean.max(low).min(high)) / full.len() as f32;
+    let deviation = sum_by(&full, |mean| (mean.max(low).min(high) / centre - 1.0).abs()) / full.len() as f32;
+    (centre, deviation.max(2e-4))
+}
+
+#[multiversion(targets("x86_64+avx2"))]
+fn channels(ratio: &[f32], stepped: &[f32], centre: f32, bin_unit: f32, step_unit: f32) -> Vec<f32> {
+    let squashed = |values: &[f32], unit: f32, width: f32| -> Vec<f32> {
+        let (gain, shift) = (1.0 / (centre * unit * width), 1.0 / (unit * width));
+        let mut out = values.to_vec();
+        out.iter_mut().for_each(|value| *value = width * soft_log(*value * gain - shift));
+        out
+    };
+    let (fine, coarse) = (squashed(ratio, 1.5 * bin_unit, 2.0), squashed(stepped, step_unit, 1.0));
+    let mut bins = vec![[0.0; CHANNELS]; BINS];
+    for ((((out, ratio), &fine), &coarse), &gc) in bins.iter_mut().zip(ratio).zip(&fine).zip(&coarse).zip(GC.iter()) {
+        *out = if ratio.is_nan() { [0.0, 0.0, 1.0, 0.0] } else { [fine, coarse, 0.0, gc] };
+    }
+    bins.into_flattened()
+}

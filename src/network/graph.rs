@@ -1,0 +1,63 @@
+//! The three operations that the network is written in, so that one definition runs on any device.
+
+use std::ops::Range;
+
+/// A fused convolution, bias, residual and ReLU over channels-last values.
+///
+/// A dense layer is a convolution with one position. So is one whose stride equals its kernel,
+/// on rows of that many positions.
+#[derive(Clone, Copy, Debug)]
+pub struct Layer {
+    /// Where its parameters start: `fan_in` rows of `outputs` weights, then the biases.
+    pub offset: usize,
+    /// The values in one row of the input.
+    pub inputs: usize,
+    /// The values in one row of the output.
+    pub outputs: usize,
+    /// The rows per sample, if each output row also sees the rows on either side. A sample's first
+    /// and last rows then get only their residual, which lets a whole batch be one matrix product.
+    pub sliding: Option<usize>,
+    /// Whether negative outputs become 0.
+    pub relu: bool,
+}
+
+impl Layer {
+    /// The inputs to one output.
+    pub fn fan_in(&self) -> usize {
+        if self.sliding.is_some() { 3 * self.inputs } else { self.inputs }
+    }
+
+    /// Its weights among the network's parameters.
+    pub fn weights(&self) -> Range<usize> {
+        self.offset..self.offset + self.fan_in() * self.outputs
+    }
+
+    /// Its biases among the network's parameters.
+    pub fn biases(&self) -> Range<usize> {
+        self.weights().end..self.weights().end + self.outputs
+    }
+}
+
+/// One pass over a batch, recorded so that it can be differentiated. Values are flat, sample by sample.
+pub trait Graph {
+    /// A handle to computed values.
+    type Node: Clone;
+
+    /// Data, as each sample's values in turn.
+    fn input<'a>(&mut self, samples: impl Iterator<Item = &'a [f32]>) -> Self::Node;
+
+    /// Applies `layer`, adding `residual` before the ReLU.
+    fn layer(&mut self, layer: &Layer, input: &Self::Node, residual: Option<&Self::Node>) -> Self::Node;
+
+    /// Each sample's mean over its `rows` rows of `width` values.
+    fn mean(&mut self, input: &Self::Node, rows: usize, width: usize) -> Self::Node;
+
+    /// Each of `samples` samples' values from all `parts`, side by side.
+    fn join(&mut self, parts: &[Self::Node], samples: usize) -> Self::Node;
+
+    /// A node's values.
+    fn read(&self, node: &Self::Node) -> Vec<f32>;
+
+    /// Adds the loss's gradient in the parameters to `gradient`, given its gradient in `output`.
+    fn backward(self, output: &Self::Node, output_gradient: &[f32], gradient: &mut [f32]);
+}

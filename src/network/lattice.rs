@@ -1,0 +1,88 @@
+//! Features that show the size of a copy-number step, which separates fraction from ploidy.
+//!
+//! Whole copy numbers put the pieces' ratios on a lattice. Its spacing shows as a peak in their
+//! empirical characteristic function, which is taken here at periods around the profile's level.
+
+use multiversion::multiversion;
+
+use crate::numeric::{exp2, sin_cos_turns, soft_log};
+use crate::profile::Profile;
+
+/// From 0.3 to about 25 times the level, in steps of 8%.
+const PERIODS: usize = 56;
+const FIRST_PERIOD: f32 = 0.3;
+const PERIODS_PER_OCTAVE: f32 = 8.6;
+const HISTOGRAM: usize = 48;
+pub(super) const FEATURES: usize = 6 * PERIODS + HISTOGRAM;
+
+/// The SD of a piece's ratio that more bins would not reduce.
+const DRIFT: f32 = 0.002;
+
+fn variance(profile: &Profile, measured: usize) -> f32 {
+    profile.noise.powi(2) / measured as f32 + DRIFT * DRIFT
+}
+
+/// The commonest ratio: the peak of a kernel density over the pieces.
+pub(super) fn mode(profile: &Profile, level: f32) -> Option<f32> {
+    let width = 0.25 * level + variance(profile, 100 / profile.grid.coarseness()).sqrt();
+    let around = |at: f32| {
+        profile.pieces.iter().fold((0.0, 0.0), |(mass, sum), piece| {
+            let weight = piece.measured as f32 * exp2(-0.72 * ((piece.ratio - at) / width).powi(2));
+            (mass + weight, sum + weight * piece.ratio)
+        })
+    };
+    let mut longest: Vec<_> = profile.pieces.iter().collect();
+    longest.sort_unstable_by_key(|piece| (std::cmp::Reverse(piece.measured), piece.bins.start));
+    let (mass, sum) = longest.iter().take(24).map(|piece| around(piece.ratio)).max_by(|a, b| a.0.total_cmp(&b.0))?;
+    let (mass, sum) = around(sum / mass);
+    Some(sum / mass)
+}
+
+/// Appends [`FEATURES`] values.
+#[multiversion(targets("x86_64+avx2"))]
+pub(super) fn describe(profile: &Profile, mode: f32, level: f32, out: &mut Vec<f32>) {
+    let frequencies: [f32; PERIODS] =
+        std::array::from_fn(|index| exp2(-(index as f32) / PERIODS_PER_OCTAVE) / (FIRST_PERIOD * level));
+    let total = profile.pieces.iter().map(|piece| piece.measured).sum::<usize>().max(1) as f32;
+    // By length, the share of the genome on the lattice; by precision, the evidence for it.
+    let (mut length_cos, mut length_sin) = ([0.0; PERIODS], [0.0; PERIODS]);
+    let (mut evidence_cos, mut evidence_sin, mut evidence_spread) = ([0.0; PERIODS], [0.0; PERIODS], [0.5; PERIODS]);
+    let (mut step_cos, mut step_spread) = ([0.0; PERIODS], [0.5; PERIODS]);
+    let (mut last_cos, mut last_sin, mut last_trust) = ([0.0; PERIODS], [0.0; PERIODS], [0.0; PERIODS]);
+    let mut histogram = [0.0f32; HISTOGRAM];
+    let mut last = (0, mode);
+    for piece in &profile.pieces {
+        let (offset, share, variance) =
+            (piece.ratio - mode, piece.measured as f32 / total, variance(profile, piece.measured));
+        // A step between neighbours is free of slow drift. Equal neighbours say nothing of the period.
+        let is_step = piece.bins.start <= last.0 + 8 && (piece.ratio - last.1).powi(2) > 9.0 * variance;
+        let (step, size) = (f32::from(is_step), (piece.measured * profile.grid.coarseness()) as f32);
+        let weight = (size / 30.0).min(1.0).sqrt();
+        for at in 0..PERIODS {
+            let (sin, cos) = sin_cos_turns(offset * frequencies[at]);
+            // What noise leaves of a lattice point's phase: exp(-2 pi² variance / period²).
+            let trust = weight * exp2((-28.48 * variance * frequencies[at] * frequencies[at]).max(-20.0));
+            length_cos[at] += share * cos;
+            length_sin[at] += share * sin;
+            evidence_cos[at] += trust * cos;
+            evidence_sin[at] += trust * sin;
+            evidence_spread[at] += trust;
+            let both = step * trust * last_trust[at];
+            step_cos[at] += both * (cos * last_cos[at] + sin * last_sin[at]);
+            step_spread[at] += both;
+            (last_cos[at], last_sin[at], last_trust[at]) = (cos, sin, trust);
+        }
+        last = (piece.bins.end, piece.ratio);
+        let place = (20.0 + 8.0 * soft_log(offset / level)).clamp(0.0, HISTOGRAM as f32 - 1.001);
+        histogram[place as usize] += share * (1.0 - place.fract());
+        histogram[place as usize + 1] += share * place.fract();
+    }
+    for at in 0..PERIODS {
+        let (cos, sin) = (length_cos[at], length_sin[at]);
+        let evidence = 2.0 / (evidence_spread[at] + 2.0);
+        let steps = 2.0 * step_cos[at] / (step_spread[at] + 2.0);
+        out.extend([2.0 * cos - 0.7, 2.0 * sin, 2.0 * (cos * cos + sin * sin).sqrt() - 0.8]);
+        out.extend([evidence * evidence_cos[at] - 0.7, evidence * evidence_sin[at], steps]);
+    }
+    out.extend(histogram.map(|share| 4.0 * share.sqrt() - 0.3));
+}

@@ -1,0 +1,20 @@
+//! The posterior estimator: input features, the encoder, the spline flow and the model file.
+
+mod architecture;
+mod cpu;
+mod features;
+mod graph;
+mod lattice;
+mod model;
+mod objective;
+mod spline;
+#[cfg(test)]
+mod tests;
+
+pub use architecture::{Architecture, Network};
+pub use cpu::CpuGraph;
+pub use features::Features;
+pub use graph::{Graph, Layer};
+pub use model::{Calibration, Model, Provenance};
+pub use objective::{Example, Prediction};
+pub use spline::{Scale, Spline};

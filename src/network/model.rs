@@ -1,0 +1,112 @@
+//! A trained model and its file.
+
+use std::sync::LazyLock;
+
+use serde::{Deserialize, Serialize};
+
+use super::{Architecture, Network};
+use crate::archive::{ArrayReader, ArrayWriter, Stored};
+use crate::profile::Templates;
+
+/// A network with everything that it is valid only together with.
+#[derive(Clone, Debug)]
+pub struct Model {
+    /// The weights.
+    pub network: Network,
+    /// The background patterns and mask that its training examples were corrected with.
+    pub templates: Templates,
+    /// The thresholds of the call and the fit check.
+    pub calibration: Calibration,
+    /// How it was made.
+    pub provenance: Provenance,
+}
+
+/// Thresholds, all set on simulated samples that training held out.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Calibration {
+    /// The log odds of tumour above which a sample is `detected`.
+    pub call_log_odds: f64,
+    /// The width of the prior's 95% interval of ploidy.
+    pub prior_ploidy_width: f64,
+    /// The largest noise at 500 kb that the model was trained for.
+    pub max_noise: f32,
+    /// The strongest background, likewise.
+    pub max_background: f32,
+    /// The largest share of lone spikes, likewise.
+    pub max_spike_share: f32,
+    /// The most constant stretches per measured bin, likewise.
+    pub max_piece_share: f32,
+}
+
+/// The record of a training run.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Provenance {
+    /// The recipe's name.
+    pub name: String,
+    /// The release that trained it.
+    pub trained_by: String,
+    /// The recipe as TOML, with every default written out.
+    pub recipe: String,
+    /// The recipe's seed.
+    pub seed: u64,
+    /// The tumours and controls behind it.
+    pub sources: Vec<String>,
+    /// The examples that these weights had seen.
+    pub examples: u64,
+    /// Their negative log likelihood on the validation set.
+    pub validation_loss: f64,
+}
+
+impl Model {
+    /// The model in the binary.
+    pub fn shipped() -> &'static Model {
+        static SHIPPED: LazyLock<Model> = LazyLock::new(|| {
+            Model::from_bytes(include_bytes!("../../assets/default.model")).expect("the embedded model is valid")
+        });
+        &SHIPPED
+    }
+
+    /// A short hexadecimal digest of the weights, which tells models of one name apart.
+    pub fn fingerprint(&self) -> String {
+        crate::archive::fingerprint([&self.network.parameters[..]])
+    }
+}
+
+/// The JSON part of a model file.
+#[derive(Serialize, Deserialize)]
+pub struct Contents {
+    architecture: Architecture,
+    templates: Templates,
+    calibration: Calibration,
+    provenance: Provenance,
+}
+
+impl Stored for Model {
+    const KIND: &'static str = "model";
+    const VERSION: u32 = 1;
+    type Contents = Contents;
+
+    fn pack(&self, arrays: &mut ArrayWriter) -> Contents {
+        arrays.compact("parameters", &self.network.parameters);
+        self.templates.pack(arrays);
+        Contents {
+            architecture: self.network.architecture.clone(),
+            templates: self.templates.clone(),
+            calibration: self.calibration.clone(),
+            provenance: self.provenance.clone(),
+        }
+    }
+
+    fn unpack(
+        Contents { architecture, templates, calibration, provenance }: Contents,
+        arrays: &ArrayReader,
+    ) -> Result<Model, String> {
+        architecture.check()?;
+        let mut network = Network::layout(architecture);
+        network.parameters = arrays.get("parameters", network.parameter_count())?;
+        if !crate::numeric::sum_by(&network.parameters, f32::abs).is_finite() {
+            return Err("its weights are not finite".to_owned());
+        }
+        Ok(Model { network, templates: templates.unpack(arrays)?, calibration, provenance })
+    }
+}

@@ -1,0 +1,7 @@
+//! Results as tables, JSON, pages and ichorCNA's files.
+
+mod summary;
+mod table;
+
+pub use summary::{Summary, percent, spreadsheet_text};
+pub use table::{Format, write_aligned, write_summaries};

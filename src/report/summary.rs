@@ -1,0 +1,112 @@
+//! One sample's row of results.
+
+use std::borrow::Cow;
+
+use serde::Serialize;
+
+use crate::estimate::{Call, Estimate};
+use crate::genome::Build;
+use crate::profile::Sex;
+
+/// The columns of the TSV, and the keys of the JSON. Numbers are rounded as they are printed.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct Summary {
+    /// The sample's name.
+    pub sample: String,
+    /// The posterior median of the tumour's share of genome equivalents.
+    pub tumor_fraction: f64,
+    /// The bottom of its 95% interval.
+    pub tumor_fraction_low: f64,
+    /// The top of its 95% interval.
+    pub tumor_fraction_high: f64,
+    /// The posterior median of the tumour's mean copy number.
+    pub ploidy: f64,
+    /// The bottom of its 95% interval.
+    pub ploidy_low: f64,
+    /// The top of its 95% interval.
+    pub ploidy_high: f64,
+    /// The call.
+    pub call: Call,
+    /// The posterior probability of any tumour.
+    pub tumor_probability: f64,
+    /// False where the data say next to nothing about ploidy.
+    pub ploidy_informative: bool,
+    /// The tumour's share of the DNA.
+    pub tumor_dna_share: f64,
+    /// The sex, from X and Y.
+    pub sex: Sex,
+    /// The build.
+    pub genome: Build,
+    /// The SD of the linear ratio in 500 kb bins.
+    pub noise: f64,
+    /// Reasons for an `unreliable` call, germline events and size selection, joined by semicolons.
+    pub notes: String,
+}
+
+fn rounded(value: f64, decimals: i32) -> f64 {
+    (value * 10f64.powi(decimals)).round() / 10f64.powi(decimals)
+}
+
+impl From<&Estimate> for Summary {
+    fn from(estimate: &Estimate) -> Summary {
+        let Estimate { tumor_fraction, ploidy, profile, .. } = estimate;
+        Summary {
+            sample: estimate.sample.clone(),
+            tumor_fraction: rounded(tumor_fraction.median, 4),
+            tumor_fraction_low: rounded(tumor_fraction.low, 4),
+            tumor_fraction_high: rounded(tumor_fraction.high, 4),
+            ploidy: rounded(ploidy.median, 3),
+            ploidy_low: rounded(ploidy.low, 3),
+            ploidy_high: rounded(ploidy.high, 3),
+            call: estimate.call,
+            tumor_probability: rounded(estimate.posterior.tumor_probability(), 4),
+            ploidy_informative: estimate.ploidy_informative,
+            tumor_dna_share: rounded(estimate.dna_share(), 4),
+            sex: profile.sex.call,
+            genome: profile.grid.build(),
+            noise: rounded(profile.noise_at_500_kb().into(), 4),
+            notes: estimate.notes().join("; "),
+        }
+    }
+}
+
+impl Summary {
+    /// The fraction as a person should read it: `4.8% (2.3-7.1%)`, or `below 1.2%` if nothing was detected.
+    pub fn fraction_in_words(&self) -> String {
+        match self.call {
+            // Rounded up, so that the statement stays true.
+            Call::NotDetected => {
+                format!("below {}", percent((self.tumor_fraction_high * 1000.0 - 1e-9).ceil().max(1.0) / 1000.0))
+            }
+            _ => format!(
+                "{} ({:.1}-{})",
+                percent(self.tumor_fraction),
+                100.0 * self.tumor_fraction_low,
+                percent(self.tumor_fraction_high)
+            ),
+        }
+    }
+
+    /// The ploidy as a person should read it.
+    pub fn ploidy_in_words(&self) -> String {
+        if self.ploidy_informative {
+            format!("{:.2} ({:.2}-{:.2})", self.ploidy, self.ploidy_low, self.ploidy_high)
+        } else {
+            "undetermined".to_owned()
+        }
+    }
+}
+
+/// A share as a percentage with one decimal.
+pub fn percent(share: f64) -> String {
+    format!("{:.1}%", 100.0 * share)
+}
+
+/// A user's text for a table cell: on one line, and with an apostrophe before what a spreadsheet would run as a formula.
+pub fn spreadsheet_text(text: &str) -> Cow<'_, str> {
+    let guard = if text.trim_start().starts_with(['=', '+', '-', '@']) { "'" } else { "" };
+    if guard.is_empty() && !text.contains(char::is_control) {
+        return text.into();
+    }
+    format!("{guard}{}", text.replace(char::is_control, " ")).into()
+}

@@ -1,0 +1,194 @@
+//! Simulated samples: a tumour from the prior, in a lab's noise, corrected as a real sample is.
+
+mod export;
+mod plasma;
+mod settings;
+
+use std::borrow::Cow;
+
+use rand::RngExt;
+use rand::seq::IndexedRandom;
+
+pub use export::Export;
+pub use plasma::{READS_AT_1X, mix};
+pub use settings::{Prior, SampleSettings};
+
+use crate::genome::{Build, Chrom, Grid};
+use crate::input::Coverage;
+use crate::noise::{Artefacts, Batch, NoiseModel, NoiseSettings};
+use crate::numeric::add_scaled;
+use crate::profile::{Corrector, Profile, Template, Templates};
+use crate::random::{Rng, chance, log_normal, log_uniform, normal};
+use crate::tumor::{Bulk, Library};
+
+/// What a simulated sample is made to be.
+#[derive(Clone, Debug)]
+pub struct Case {
+    /// The tumour's share of genome equivalents.
+    pub fraction: f32,
+    /// The tumour, which a blank has none of in its plasma.
+    pub tumor: Bulk,
+    /// The fragments sequenced.
+    pub reads: f32,
+    /// The bins that they are counted in.
+    pub grid: Grid,
+    /// What the correction knows of the sample's lab.
+    pub lab: Lab,
+}
+
+/// How familiar a simulated sample's lab is.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Lab {
+    /// Its controls are among the templates.
+    Known,
+    /// The templates leave it out.
+    New,
+    /// The templates leave it out, but it brings a panel of this many controls.
+    Panel(usize),
+}
+
+/// The source of training examples.
+#[derive(Debug)]
+pub struct Simulator {
+    prior: Prior,
+    samples: SampleSettings,
+    noise: NoiseSettings,
+    batches: Vec<Source>,
+    artefacts: [Artefacts; 2],
+    corrector: Corrector,
+}
+
+#[derive(Debug)]
+struct Source {
+    by_build: [Batch; 2],
+    /// Corrects as if this batch's lab had given no controls.
+    as_new: Corrector,
+}
+
+impl Simulator {
+    /// Samples have the noise of `model`'s batches. They are corrected with its templates if
+    /// `samples.background_fit` is set, and for GC alone otherwise.
+    pub fn new(model: &NoiseModel, prior: Prior, samples: SampleSettings, noise: NoiseSettings) -> Simulator {
+        let corrector = |without| {
+            Corrector::new(if samples.background_fit { model.templates(without) } else { Templates::default() })
+        };
+        let batches = model.batches.iter().map(|batch| Source {
+            by_build: Build::ALL.map(|build| batch.projected(Grid::finest(build))),
+            as_new: corrector(Some(batch.lab())),
+        });
+        let artefacts = Build::ALL.map(|build| Artefacts::new(build, &model.templates(None)));
+        Simulator { batches: batches.collect(), corrector: corrector(None), artefacts, prior, samples, noise }
+    }
+
+    /// The templates that a model trained on these samples must correct with.
+    pub fn templates(&self) -> &Templates {
+        self.corrector.templates()
+    }
+
+    /// A case from the prior. Change its fields to fix some of them.
+    pub fn draw_case(&self, tumors: &Library, rng: &mut Rng) -> Case {
+        Case {
+            fraction: self.prior.draw(rng),
+            tumor: tumors.draw(rng),
+            reads: self.samples.draw_reads(rng),
+            grid: self.samples.draw_grid(rng),
+            lab: self.samples.draw_lab(rng),
+        }
+    }
+
+    /// The counts that a lab would see, on the autosomes, with no bins dropped.
+    pub fn coverage(&self, case: &Case, rng: &mut Rng) -> Coverage {
+        let batch = &self.draw_source(rng).by_build[case.grid.build() as usize];
+        let mut coverage = self.sequence(case, batch, &self.draw_lab_bias(case, rng), rng);
+        plasma::fill_unmeasured(&mut coverage);
+        coverage
+    }
+
+    /// Sequences the case, drops bins as pipelines do, and corrects it.
+    pub fn profile(&self, case: &Case, rng: &mut Rng) -> Profile {
+        let source = self.draw_source(rng);
+        let batch = &source.by_build[case.grid.build() as usize];
+        let bias = self.draw_lab_bias(case, rng);
+        let mut coverage = self.sequence(case, batch, &bias, rng);
+        self.drop_bins(&mut coverage, rng);
+        match case.lab {
+            Lab::Known => self.corrector.correct(&coverage),
+            Lab::New => source.as_new.correct(&coverage),
+            Lab::Panel(controls) => {
+                let panel = Templates(vec![self.panel_mean(case, controls, batch, &bias, rng)]);
+                Corrector::new(source.as_new.templates().extended(&panel)).correct(&coverage)
+            }
+        }
+    }
+
+    fn draw_source(&self, rng: &mut Rng) -> &Source {
+        self.batches.choose(rng).expect("a noise model has a batch")
+    }
+
+    /// The log2 bias that all of a lab's samples share, beyond its batch's.
+    fn draw_lab_bias(&self, case: &Case, rng: &mut Rng) -> Vec<f32> {
+        let artefacts = &self.artefacts[case.grid.build() as usize];
+        let mut bias = vec![0.0; Grid::finest(case.grid.build()).autosomal_bins()];
+        if self.noise.drift > 0.0 {
+            artefacts.add_drift(&mut bias, self.noise.drift * log_normal(rng, self.noise.drift_spread), rng);
+            artefacts.add_dips(&mut bias, rng);
+        }
+        bias
+    }
+
+    fn sequence(&self, case: &Case, batch: &Batch, lab_bias: &[f32], rng: &mut Rng) -> Coverage {
+        let (noise, artefacts) = (&self.noise, &self.artefacts[case.grid.build() as usize]);
+        let mut signal = mix(&case.tumor, case.fraction, Grid::finest(case.grid.build()));
+        if chance(rng, self.samples.germline) {
+            plasma::add_germline(&mut signal, case.grid.build(), rng);
+        }
+        let mut white = log_normal(rng, noise.white);
+        let bias: Cow<[f32]> = if !noise.learned {
+            lab_bias.into()
+        } else {
+            let mut bias = if noise.scale_to_depth {
+                white = 0.0;
+                batch.draw_at_depth(case.reads, noise, rng)
+            } else if chance(rng, noise.clean) {
+                batch.draw_background(0.0, noise, rng)
+            } else {
+                let mut bias = batch.draw_background(log_normal(rng, noise.strength), noise, rng);
+                artefacts.add_gc_bias(&mut bias, rng);
+                bias
+            };
+            add_scaled(&mut bias, 1.0, lab_bias);
+            // A donor's own drift, which a panel cannot remove.
+            artefacts.add_drift(&mut bias, 0.5 * noise.drift * log_normal(rng, 0.5), rng);
+            bias.into()
+        };
+        plasma::count(signal, &bias, case, white, rng)
+    }
+
+    /// The mean of a panel: the lab's pattern, blurred by its few controls' counting noise.
+    fn panel_mean(&self, case: &Case, controls: usize, batch: &Batch, lab_bias: &[f32], rng: &mut Rng) -> Template {
+        let typical = NoiseSettings { stretch: 0.0, spikes: 0.0, ..self.noise.clone() };
+        let mut values = batch.draw_background(1.0, &typical, rng);
+        let white = (values.len() as f32 / (case.reads * controls as f32)).sqrt();
+        for (value, bias) in values.iter_mut().zip(lab_bias) {
+            *value = if value.is_nan() { 0.0 } else { *value + bias + std::f32::consts::LOG2_E * white * normal(rng) };
+        }
+        Template { name: "panel".to_owned(), grid: batch.grid, values }
+    }
+
+    fn drop_bins(&self, coverage: &mut Coverage, rng: &mut Rng) {
+        let grid = coverage.grid;
+        if chance(rng, self.samples.missing_bins) {
+            let runs = log_uniform(rng, 0.01, 0.25) * grid.autosomal_bins() as f32 / 2.0;
+            for _ in 0..runs as usize {
+                let start = rng.random_range(0..grid.autosomal_bins());
+                coverage.values[start..start + rng.random_range(1..=3)].fill(f32::NAN);
+            }
+        }
+        if chance(rng, self.samples.missing_chromosomes) {
+            for _ in 0..1 + (8.0 * rng.random::<f32>().powi(4)) as usize {
+                let chrom = Chrom::numbered(rng.random_range(1..=Chrom::AUTOSOMES)).expect("an autosome");
+                coverage.values[grid.range(chrom)].fill(f32::NAN);
+            }
+        }
+    }
+}

@@ -1,0 +1,71 @@
+//! From copy numbers to read counts.
+
+use multiversion::multiversion;
+use rand::RngExt;
+
+use super::Case;
+use crate::genome::{Build, Chrom, Grid, Projection, Tracks};
+use crate::input::{Coverage, Unit};
+use crate::numeric::{exp2, median, sum_by};
+use crate::random::{Rng, chance, log_uniform, normal};
+use crate::tumor::Bulk;
+
+/// Fragments of 167 bp that cover the genome once.
+pub const READS_AT_1X: f32 = 18e6;
+
+/// The plasma's relative DNA per autosomal bin of `grid`: (f c + 2 (1 - f)) / 2.
+pub fn mix(tumor: &Bulk, fraction: f32, grid: Grid) -> Vec<f32> {
+    let mut signal = Projection { from: Grid::model(), to: grid }.apply(&tumor.copies);
+    signal.truncate(grid.autosomal_bins());
+    for value in &mut signal {
+        let copies = if value.is_nan() { tumor.ploidy } else { *value };
+        *value = 1.0 - fraction + fraction * copies / 2.0;
+    }
+    signal
+}
+
+/// Gives the donor one inherited event. Each is far commoner here than in life, so that it is learned.
+pub(super) fn add_germline(signal: &mut [f32], build: Build, rng: &mut Rng) {
+    if chance(rng, 0.05) {
+        let chrom = Chrom::numbered(21).expect("an autosome");
+        signal[Grid::finest(build).range(chrom)].iter_mut().for_each(|value| *value *= 1.5);
+        return;
+    }
+    let (start, length) = (rng.random_range(0.0..signal.len() as f32 - 20.0), log_uniform(rng, 0.5, 16.0));
+    let change = if chance(rng, 0.5) { 0.5 } else { -0.5 };
+    for (bin, value) in signal.iter_mut().enumerate().take((start + length) as usize + 1).skip(start as usize) {
+        let covered = (start + length).min(bin as f32 + 1.0) - start.max(bin as f32);
+        *value *= 1.0 + change * covered;
+    }
+}
+
+/// Shares the case's reads among its bins, with `white` times the Poisson SD. NaN in `log2_bias` stays NaN.
+#[multiversion(targets("x86_64+avx2"))]
+pub(super) fn count(mut signal: Vec<f32>, log2_bias: &[f32], case: &Case, white: f32, rng: &mut Rng) -> Coverage {
+    let grid = case.grid;
+    signal.iter_mut().zip(log2_bias).for_each(|(value, &bias)| *value *= exp2(bias));
+    let mut values = Projection { from: Grid::finest(grid.build()), to: grid }.apply(&signal);
+    let autosomes = &mut values[..grid.autosomal_bins()];
+    let scale = case.reads / sum_by(autosomes, |value| if value.is_nan() { 0.0 } else { value });
+    let shocks: Vec<f32> = autosomes.iter().map(|_| normal(rng)).collect();
+    for (value, shock) in autosomes.iter_mut().zip(shocks) {
+        // The root of a Poisson count is nearly normal with SD 1/2, from a few reads up.
+        let root = (*value * scale).sqrt() + 0.5 * white * shock;
+        *value = (root * root).round_ties_even();
+    }
+    Coverage { grid, unit: Unit::Count, values }
+}
+
+/// Gives the autosomal bins that controls say nothing of the reads that their mappable part would get.
+pub(super) fn fill_unmeasured(coverage: &mut Coverage) {
+    let (grid, tracks) = (coverage.grid, Tracks::of(coverage.grid.build()));
+    let typical = median(coverage.values.iter().copied());
+    let mut previous = typical;
+    for (value, parts) in coverage.values[..grid.autosomal_bins()].iter_mut().zip(grid.finest_parts()) {
+        if value.is_nan() {
+            *value = (previous * tracks.usable[parts].iter().sum::<f32>() / grid.coarseness() as f32).round();
+        } else {
+            previous = *value;
+        }
+    }
+}

@@ -1,0 +1,41 @@
+//! Sets the thresholds of the call and the fit check, on held-out simulations.
+
+use rayon::prelude::*;
+
+use super::World;
+use crate::estimate::FitStatistics;
+use crate::network::{Calibration, Features, Network};
+use crate::numeric::quantile;
+use crate::random::stream;
+use crate::simulate::{Case, Lab};
+
+/// The share of left-out labs' blanks that may be called, which leaves room under 5% for a real new lab.
+const FALSE_CALLS: f32 = 0.02;
+/// A fit statistic's limit is this quantile of its training values, times the margin.
+const FIT_QUANTILE: f32 = 0.999;
+const FIT_MARGIN: f32 = 1.3;
+
+pub(super) fn calibrate(network: &Network, world: &World, count: usize, seed: u64) -> Calibration {
+    let simulator = &world.simulator;
+    let one = |index: usize| {
+        let rng = &mut stream(seed, index as u64);
+        let case = simulator.draw_case(&world.tumors.validation, rng);
+        let (statistics, ploidy) = (FitStatistics::of(&simulator.profile(&case, rng)), case.tumor.ploidy);
+        let blank = simulator.profile(&Case { fraction: 0.0, lab: Lab::New, ..case }, rng);
+        (statistics, ploidy, network.predict(&Features::new(&blank, &network.architecture), 1).log_odds as f32)
+    };
+    let results: Vec<_> = (0..count).into_par_iter().map(one).collect();
+    let limit = |statistic: fn(&FitStatistics) -> f32| {
+        FIT_MARGIN * quantile(results.iter().map(|result| statistic(&result.0)), FIT_QUANTILE)
+    };
+    let ploidy = |share| f64::from(quantile(results.iter().map(|result| result.1), share));
+    Calibration {
+        // Never below even odds, where the median fraction would be 0.
+        call_log_odds: quantile(results.iter().map(|result| result.2), 1.0 - FALSE_CALLS).max(0.0).into(),
+        prior_ploidy_width: ploidy(0.975) - ploidy(0.025),
+        max_noise: limit(|statistics| statistics.noise),
+        max_background: limit(|statistics| statistics.background),
+        max_spike_share: limit(|statistics| statistics.spike_share),
+        max_piece_share: limit(|statistics| statistics.piece_share),
+    }
+}

@@ -1,0 +1,220 @@
+//! A recipe: every setting of a training run, as TOML.
+
+use std::path::{Path, PathBuf};
+
+use serde::{Deserialize, Serialize};
+
+use super::TrainError;
+use crate::archive::Stored;
+use crate::network::{Architecture, Example, Features, Model};
+use crate::noise::{NoiseModel, NoiseSettings};
+use crate::random::Rng;
+use crate::simulate::{Prior, SampleSettings, Simulator};
+use crate::tumor::{Library, Splits, TumorSettings};
+
+/// Stands for the model or noise model in the binary, in place of a path.
+const SHIPPED: &str = "shipped";
+
+/// The settings of a run. Paths are relative to the recipe's own file.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Recipe {
+    /// The model's name in results.
+    pub name: String,
+    /// The seed of every random choice.
+    pub seed: u64,
+    /// A model to continue from, or `shipped`. Its architecture replaces `network`.
+    pub start_from: Option<PathBuf>,
+    /// Noise model files, or `shipped`, whose batches are pooled.
+    pub noise_models: Vec<PathBuf>,
+    /// The length and pace of the run.
+    pub training: Schedule,
+    /// The network.
+    pub network: Architecture,
+    /// The prior on the fraction.
+    pub prior: Prior,
+    /// The range of inputs.
+    pub samples: SampleSettings,
+    /// How the noise is drawn.
+    pub noise: NoiseSettings,
+    /// The tumours.
+    pub tumors: TumorSettings,
+    /// The folder that paths are relative to.
+    #[serde(skip)]
+    pub folder: PathBuf,
+}
+
+/// The `[training]` table.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Schedule {
+    /// The examples to train on, each with fresh noise.
+    pub examples: u64,
+    /// Examples per step.
+    pub batch: usize,
+    /// The peak learning rate. It rises over the first steps, holds, then falls linearly to 0.
+    pub learning_rate: f32,
+    /// Decoupled weight decay.
+    pub weight_decay: f32,
+    /// Whether the hidden layers' Adam steps are orthogonalised, as in Muon.
+    pub orthogonal: bool,
+    /// The size of the fixed validation set.
+    pub validation_examples: usize,
+    /// How many times it is scored.
+    pub validations: u64,
+}
+
+impl Default for Schedule {
+    fn default() -> Self {
+        Schedule {
+            examples: 300_000,
+            batch: 256,
+            learning_rate: 0.003,
+            weight_decay: 0.03,
+            orthogonal: true,
+            validation_examples: 4000,
+            validations: 5,
+        }
+    }
+}
+
+impl Default for Recipe {
+    fn default() -> Self {
+        Recipe {
+            name: "custom".to_owned(),
+            seed: 1,
+            start_from: None,
+            noise_models: vec![SHIPPED.into()],
+            training: Schedule::default(),
+            network: Architecture::default(),
+            prior: Prior::default(),
+            samples: SampleSettings::default(),
+            noise: NoiseSettings::default(),
+            tumors: TumorSettings::default(),
+            folder: PathBuf::new(),
+        }
+    }
+}
+
+/// What a recipe's examples are drawn from.
+#[derive(Debug)]
+pub struct World {
+    /// The labs and their noise.
+    pub simulator: Simulator,
+    /// The tumours, split by history.
+    pub tumors: Splits,
+    /// Where the tumours and the noise came from.
+    pub sources: Vec<String>,
+}
+
+impl World {
+    /// A corrected sample of one of `tumors`, as `architecture` sees it.
+    pub fn example(&self, tumors: &Library, architecture: &Architecture, rng: &mut Rng) -> Example {
+        let case = self.simulator.draw_case(tumors, rng);
+        let features = Features::new(&self.simulator.profile(&case, rng), architecture);
+        Example { features, fraction: case.fraction, ploidy: case.tumor.ploidy }
+    }
+}
+
+impl Recipe {
+    /// Reads and checks a recipe file.
+    pub fn load(path: &Path) -> Result<Recipe, TrainError> {
+        let parsed =
+            std::fs::read_to_string(path).map_err(|cause| cause.to_string()).and_then(|text| Recipe::parse(&text));
+        let recipe = parsed.map_err(|cause| TrainError::Recipe { path: path.to_owned(), cause })?;
+        Ok(Recipe { folder: path.parent().unwrap_or(Path::new("")).to_owned(), ..recipe })
+    }
+
+    /// Reads and checks a recipe's text.
+    pub fn parse(text: &str) -> Result<Recipe, String> {
+        let recipe: Recipe = toml::from_str(text).map_err(|cause| cause.to_string().trim_end().to_owned())?;
+        recipe.check()?;
+        Ok(recipe)
+    }
+
+    /// The recipe with every default written out.
+    pub fn to_toml(&self) -> String {
+        toml::to_string(self).expect("a recipe is plain data")
+    }
+
+    fn check(&self) -> Result<(), String> {
+        let Recipe { training, prior, samples, noise, .. } = self;
+        let within = |values: &[f32], high: f32| values.iter().all(|value| (0.0..=high).contains(value));
+        let sample_shares = [
+            samples.new_lab,
+            samples.panel,
+            samples.new_lab + samples.panel,
+            samples.germline,
+            samples.missing_bins,
+            samples.missing_chromosomes,
+        ];
+        let rules = [
+            (!self.noise_models.is_empty(), "noise_models must not be empty"),
+            ((1..=16_384).contains(&training.batch), "training.batch must be 1 to 16,384"),
+            (training.examples >= training.batch as u64, "training.examples must be at least one batch"),
+            (
+                training.learning_rate > 0.0 && within(&[training.learning_rate, training.weight_decay], 1.0),
+                "training.learning_rate and weight_decay must lie between 0 and 1",
+            ),
+            (
+                (100..=1_000_000).contains(&training.validation_examples),
+                "training.validation_examples must be 100 to 1,000,000",
+            ),
+            (training.validations > 0, "training.validations must be at least 1"),
+            (
+                within(&[prior.blank], 0.9) && within(&[prior.uniform], 1.0),
+                "prior.blank must be 0 to 0.9, and prior.uniform 0 to 1",
+            ),
+            (
+                prior.beta.iter().all(|&shape| shape > 0.0 && shape.is_finite()),
+                "prior.beta must be two positive shapes",
+            ),
+            (within(&sample_shares, 1.0), "the shares in [samples] must lie between 0 and 1"),
+            (
+                within(&[noise.stretch, noise.white, noise.strength, noise.drift_spread], 2.0),
+                "the spreads in [noise] must lie between 0 and 2",
+            ),
+            (
+                within(&[noise.clean, noise.drift], 1.0) && within(&[noise.spikes], 1000.0),
+                "noise.clean and drift must be 0 to 1, and noise.spikes 0 to 1,000",
+            ),
+        ];
+        if let Some((_, rule)) = rules.iter().find(|(kept, _)| !kept) {
+            return Err((*rule).to_owned());
+        }
+        self.network.check()?;
+        samples.check()?;
+        self.tumors.check().map_err(|cause| cause.to_string())
+    }
+
+    /// Builds the tumours and loads the noise.
+    pub fn world(&self) -> Result<World, TrainError> {
+        let mut noise = NoiseModel::default();
+        for path in &self.noise_models {
+            let model = if path == Path::new(SHIPPED) {
+                NoiseModel::shipped()
+            } else {
+                NoiseModel::load(&self.folder.join(path))?
+            };
+            noise.batches.extend(model.batches);
+        }
+        let mut settings = self.tumors.clone();
+        settings.real.iter_mut().for_each(|table| table.path = self.folder.join(&table.path));
+        let library = Library::build(&settings, self.seed)?;
+        let batches =
+            noise.batches.iter().map(|batch| format!("{}: {} cancer-free controls", batch.name, batch.controls));
+        Ok(World {
+            sources: library.sources().into_iter().chain(batches).collect(),
+            simulator: Simulator::new(&noise, self.prior.clone(), self.samples.clone(), self.noise.clone()),
+            tumors: library.split(self.seed),
+        })
+    }
+
+    /// The model that `start_from` names.
+    pub(super) fn starting_model(&self) -> Result<Option<Model>, TrainError> {
+        let load = |path: &PathBuf| {
+            if path == Path::new(SHIPPED) { Ok(Model::shipped().clone()) } else { Model::load(&self.folder.join(path)) }
+        };
+        Ok(self.start_from.as_ref().map(load).transpose()?)
+    }
+}

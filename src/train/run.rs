@@ -1,0 +1,134 @@
+//! The training loop.
+
+use std::ops::ControlFlow;
+use std::path::{Path, PathBuf};
+use std::time::{Duration, Instant};
+
+use super::calibrate::calibrate;
+use super::checkpoint::{Best, Checkpoint};
+use super::{Optimizer, Recipe, TrainError, Validation};
+use crate::archive::Stored;
+use crate::network::{Model, Network, Provenance};
+use crate::random::stream;
+
+const CHECKPOINT_EVERY: Duration = Duration::from_secs(20);
+/// The weight of the newest validation loss in its moving average.
+const SMOOTHING: f64 = 0.7;
+/// Added to the recipe's seed, so that these never share random numbers with the tumours or each other.
+const WEIGHTS_SEED: u64 = 1 << 32;
+const TRAINING_SEED: u64 = 2 << 32;
+const VALIDATION_SEED: u64 = 3 << 32;
+const CALIBRATION_SEED: u64 = 4 << 32;
+
+/// Where a run stands after a step.
+#[derive(Clone, Copy, Debug)]
+pub struct Progress {
+    /// The examples trained on, any before a resumption included.
+    pub examples: u64,
+    /// The step's mean loss.
+    pub loss: f64,
+    /// The validation scores, after the steps that have them.
+    pub validation: Option<Validation>,
+}
+
+/// Where the run that writes `output` keeps its state.
+pub fn checkpoint_path(output: &Path) -> PathBuf {
+    output.with_added_extension("checkpoint")
+}
+
+/// Trains the recipe's model and saves it at `output`, resuming from a checkpoint if there is one.
+///
+/// `report` hears of every step. If it breaks, the run saves its state and returns `None`.
+/// The model's bytes depend on neither the number of threads nor any interruption.
+pub fn train(
+    recipe: &Recipe,
+    output: &Path,
+    mut report: impl FnMut(Progress) -> ControlFlow<()>,
+) -> Result<Option<Model>, TrainError> {
+    let (schedule, text, path) = (&recipe.training, recipe.to_toml(), checkpoint_path(output));
+    let seed = |purpose: u64| recipe.seed.wrapping_add(purpose);
+    let start = recipe.starting_model()?;
+    let mut network = match &start {
+        Some(model) => model.network.clone(),
+        None => Network::untrained(recipe.network.clone(), &mut stream(seed(WEIGHTS_SEED), 0)),
+    };
+    let earlier = start.map(|model| model.provenance).unwrap_or_default();
+    let mut optimizer = Optimizer::new(schedule, &network);
+    let (mut smoothed_loss, mut best) = (None, None);
+    if path.exists() {
+        let saved = Checkpoint::load(&path)?;
+        if Recipe::parse(&saved.recipe).map(|old| old.to_toml()).as_ref() != Ok(&text)
+            || saved.parameter_count != network.parameter_count()
+        {
+            return Err(TrainError::ForeignCheckpoint(path));
+        }
+        [network.parameters, optimizer.momentum, optimizer.squares] = saved.state;
+        (optimizer.steps, smoothed_loss, best) = (saved.steps, saved.smoothed_loss, saved.best);
+    }
+
+    let (world, architecture) = (recipe.world()?, network.architecture.clone());
+    let draw = |tumors, purpose, index| world.example(tumors, &architecture, &mut stream(seed(purpose), index));
+    let (total, mut saved_at) = (optimizer.total_steps(), None::<Instant>);
+    while optimizer.steps < total {
+        // A continued model goes on to examples that it has not seen.
+        let loss =
+            optimizer.step(&mut network, |index| draw(&world.tumors.train, TRAINING_SEED, earlier.examples + index));
+        if !loss.is_finite() {
+            return Err(TrainError::Diverged(optimizer.examples()));
+        }
+        let validations_by = |steps: u64| u128::from(steps) * u128::from(schedule.validations) / u128::from(total);
+        let validation = (validations_by(optimizer.steps) > validations_by(optimizer.steps - 1)).then(|| {
+            Validation::measure(&network, schedule.validation_examples, |index| {
+                draw(&world.tumors.validation, VALIDATION_SEED, index)
+            })
+        });
+        if let Some(validation) = validation {
+            let smoothed = smoothed_loss.map_or(validation.loss, |old: f64| old + SMOOTHING * (validation.loss - old));
+            let score = validation.checkpoint_score(smoothed);
+            if score < best.as_ref().map_or(f64::INFINITY, |best: &Best| best.score) {
+                best = Some(Best {
+                    score,
+                    loss: validation.loss,
+                    examples: optimizer.examples(),
+                    parameters: network.parameters.clone(),
+                });
+            }
+            smoothed_loss = smoothed.is_finite().then_some(smoothed);
+        }
+        let stop = report(Progress { examples: optimizer.examples(), loss, validation }).is_break();
+        // The first step saves too, so that an unwritable output fails at once.
+        if stop || saved_at.is_none_or(|time| time.elapsed() > CHECKPOINT_EVERY) {
+            let state = [&network.parameters, &optimizer.momentum, &optimizer.squares].map(Vec::clone);
+            let (steps, parameter_count) = (optimizer.steps, network.parameter_count());
+            Checkpoint { recipe: text.clone(), best: best.clone(), steps, smoothed_loss, parameter_count, state }
+                .save(&path)?;
+            saved_at = Some(Instant::now());
+        }
+        if stop {
+            return Ok(None);
+        }
+    }
+
+    let best = best.ok_or(TrainError::Diverged(optimizer.examples()))?;
+    network.parameters = best.parameters;
+    let mut sources = world.sources.clone();
+    sources.extend(earlier.sources.into_iter().filter(|source| !world.sources.contains(source)));
+    let model = Model {
+        calibration: calibrate(&network, &world, schedule.validation_examples, seed(CALIBRATION_SEED)),
+        templates: world.simulator.templates().clone(),
+        provenance: Provenance {
+            name: recipe.name.clone(),
+            trained_by: format!("ctfrac {}", env!("CARGO_PKG_VERSION")),
+            seed: recipe.seed,
+            examples: earlier.examples + best.examples,
+            validation_loss: best.loss,
+            recipe: text,
+            sources,
+        },
+        network,
+    };
+    model.save(output)?;
+    // The model is safe, and a checkpoint left behind would only repeat the last steps.
+    let _ = std::fs::remove_file(path);
+    Ok(Some(model))
+}

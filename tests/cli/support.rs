@@ -1,0 +1,51 @@
+//! What the tests of the binary share.
+
+use std::collections::HashMap;
+use std::path::{Path, PathBuf};
+
+use assert_cmd::Command;
+
+/// The README's sample: a simulated 8% tumour.
+pub const EXAMPLE: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/examples/plasma.wig");
+
+/// The binary, with a subcommand.
+pub fn ctfrac(subcommand: &str) -> Command {
+    let mut command = Command::new(env!("CARGO_BIN_EXE_ctfrac"));
+    command.arg(subcommand);
+    command
+}
+
+/// A file of the public data beside the checkout, or `None` after saying that the test is skipped.
+pub fn real_data(path: &str) -> Option<PathBuf> {
+    let file = Path::new(env!("CARGO_MANIFEST_DIR")).join("../shared/data").join(path);
+    if !file.exists() {
+        // Not `eprintln!`, which the test harness would hide.
+        let message = format!("skipped: ../shared/data/{path} is not there\n");
+        std::io::Write::write_all(&mut std::io::stderr(), message.as_bytes()).unwrap();
+    }
+    file.exists().then_some(file)
+}
+
+/// One row of a TSV.
+#[derive(Debug)]
+pub struct Row(HashMap<String, String>);
+
+impl Row {
+    pub fn text(&self, column: &str) -> &str {
+        &self.0[column]
+    }
+
+    pub fn number(&self, column: &str) -> f64 {
+        self.text(column).parse().unwrap()
+    }
+}
+
+/// The rows of a TSV with a header.
+pub fn rows(tsv: &[u8]) -> Vec<Row> {
+    csv::ReaderBuilder::new().delimiter(b'\t').from_reader(tsv).deserialize().map(|row| Row(row.unwrap())).collect()
+}
+
+/// The rows of a successful `ctfrac estimate`.
+pub fn estimate<S: AsRef<std::ffi::OsStr>>(args: impl IntoIterator<Item = S>) -> Vec<Row> {
+    rows(&ctfrac("estimate").args(["--format", "tsv"]).args(args).assert().success().get_output().stdout)
+}
