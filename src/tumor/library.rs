@@ -173,13 +173,14 @@ impl Library {
         Some(Library { settings: settings.clone(), sources, tumors, choice: WeightedIndex::new(weights).ok()?, alike })
     }
 
-    /// Splits each source 70/20/10 by history or patient.
+    /// Splits each source 70/20/10 by history or patient. A source's split does not depend on the others,
+    /// so the held-out histories can be made again without the real tumours.
     ///
     /// # Panics
     /// If no source has three patients, which [`Library::build`] rules out.
     pub fn split(&self, seed: u64) -> Splits {
-        let mut rng = stream(seed, STREAMS - 2);
-        let parts: Vec<[Source; 3]> = self.sources.iter().map(|source| source.split(&mut rng)).collect();
+        let split = |source: &Source| source.split(&mut stream(seed, STREAMS - 2));
+        let parts: Vec<[Source; 3]> = self.sources.iter().map(split).collect();
         let part = |index: usize| {
             let sources = parts.iter().map(|parts| parts[index].clone()).collect();
             Library::of(&self.settings, sources).expect("a source has three patients")

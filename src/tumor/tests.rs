@@ -82,6 +82,18 @@ fn no_patient_crosses_the_split_even_by_swapping() {
 }
 
 #[test]
+fn the_held_out_histories_are_the_same_with_and_without_real_tumours() {
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("patients.tsv");
+    write_patients(&path);
+    let alone = TumorSettings { histories: 30, cells: 20, ..TumorSettings::paper() };
+    // So light that no draw comes from it.
+    let real = vec![RealTable { path, weight: 1e-12, genome: None }];
+    let held_out = |settings| draws(&Library::build(settings, 1).unwrap().split(1).test, 20);
+    assert!(held_out(&alone) == held_out(&TumorSettings { real, ..alone.clone() }));
+}
+
+#[test]
 fn real_tumours_are_drawn_as_they_are() {
     let copies: Vec<f32> = (0..LAYOUT.bins).map(|bin| if bin < 40 { 0.0 } else { 2.1 }).collect();
     let library = Library::from_real(vec![RealTumor { name: "quiet".into(), copies: copies.clone() }]);
