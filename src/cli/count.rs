@@ -12,7 +12,7 @@ use super::inputs::ReadArgs;
 
 /// Count reads or fragments into a wig, for ctfrac or ichorCNA
 #[derive(Debug, clap::Args)]
-pub struct CountArgs {
+pub struct Args {
     /// BAM, CRAM, SAM or fragment file, or - for standard input
     file: PathBuf,
 
@@ -28,25 +28,27 @@ pub struct CountArgs {
     read: ReadArgs,
 }
 
-/// Writes the wig, and says on standard error what became of the records.
-pub fn run(args: &CountArgs) -> Result<()> {
-    let file = args.file.display();
-    let canonical_output = args.output.as_ref().and_then(|output| output.canonicalize().ok());
-    let overwrites_input = canonical_output.is_some() && canonical_output == args.file.canonicalize().ok();
-    ensure!(!overwrites_input, "{file}: the wig would replace it; give --output another path");
-    let sample = input::read_any_depth(&args.file, &args.read.options())?;
-    let counted = sample.coverage.coarsened(args.bin_size).zip(sample.reads);
-    let (counts, stats) =
-        counted.with_context(|| format!("{file}: this holds bins, not reads; `ctfrac estimate` takes it as it is"))?;
-    match &args.output {
-        Some(path) => write_atomically(path, |out| input::write_wig(&counts, out))?,
-        None => {
-            let mut out = BufWriter::new(io::stdout().lock());
-            input::write_wig(&counts, &mut out)?;
-            out.flush()?;
+impl Args {
+    /// Writes the wig, and says on standard error what became of the records.
+    pub fn run(self) -> Result<()> {
+        let file = self.file.display();
+        let canonical_output = self.output.as_ref().and_then(|output| output.canonicalize().ok());
+        let overwrites_input = canonical_output.is_some() && canonical_output == self.file.canonicalize().ok();
+        ensure!(!overwrites_input, "{file}: the wig would replace it; give --output another path");
+        let sample = input::read_any_depth(&self.file, &self.read.options())?;
+        let counted = sample.coverage.coarsened(self.bin_size).zip(sample.reads);
+        let (counts, stats) = counted
+            .with_context(|| format!("{file}: this holds bins, not reads; `ctfrac estimate` takes it as it is"))?;
+        match &self.output {
+            Some(path) => write_atomically(path, |out| input::write_wig(&counts, out))?,
+            None => {
+                let mut out = BufWriter::new(io::stdout().lock());
+                input::write_wig(&counts, &mut out)?;
+                out.flush()?;
+            }
         }
+        Ok(report(&stats, counts.grid.build(), &mut io::stderr().lock())?)
     }
-    Ok(report(&stats, counts.grid.build(), &mut io::stderr().lock())?)
 }
 
 fn report(stats: &ReadStats, build: Build, out: &mut dyn Write) -> io::Result<()> {

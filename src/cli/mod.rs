@@ -1,5 +1,6 @@
 //! A file per subcommand: flags in, one library call, output.
 
+mod count;
 mod estimate;
 mod fit_noise;
 mod inputs;
@@ -27,6 +28,7 @@ pub struct Cli {
 #[derive(Debug, clap::Subcommand)]
 enum Command {
     Estimate(estimate::Args),
+    Count(count::Args),
     Simulate(simulate::Args),
     FitNoise(fit_noise::Args),
     Train(train::Args),
@@ -42,6 +44,7 @@ impl Cli {
             .build_global()?;
         match self.command {
             Command::Estimate(args) => args.run(),
+            Command::Count(args) => args.run(),
             Command::Simulate(args) => args.run(),
             Command::FitNoise(args) => args.run(),
             Command::Train(args) => args.run(),

@@ -2,13 +2,13 @@
 
 use std::fs;
 
-use assert_cmd::cargo::cargo_bin_cmd;
+use crate::support::ctfrac;
 
 const CASES: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/data/reads/cases");
 
 /// The exit code, standard output and standard error of `ctfrac count` with `args` and `input`.
 fn count(args: &[&str], input: &[u8]) -> (i32, String, String) {
-    let output = cargo_bin_cmd!("ctfrac").arg("count").args(args).write_stdin(input).output().unwrap();
+    let output = ctfrac("count").args(args).write_stdin(input).output().unwrap();
     let text = |bytes| String::from_utf8(bytes).unwrap();
     (output.status.code().unwrap(), text(output.stdout), text(output.stderr))
 }

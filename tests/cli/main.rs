@@ -1,4 +1,6 @@
 //! Tests of the real binary.
 
+mod count;
 mod estimate;
+mod formats;
 mod support;
