@@ -1,5 +1,7 @@
 //! Results as tables, JSON, pages and ichorCNA's files.
 
+pub mod page;
+pub mod plot;
 mod summary;
 mod table;
 

@@ -1,0 +1,142 @@
+//! The frame of a chart: axes, title and legend.
+
+use super::svg::{Px, text, text_width};
+use super::{Axis, Style, Svg, palette};
+
+const LEGEND_ROW: f64 = 18.0;
+
+/// The pixels between the picture's edges and the plotting area.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Margins {
+    /// Holds the y axis.
+    pub left: f64,
+    /// Room for the last tick's label.
+    pub right: f64,
+    /// Room for the top tick's label. The title and legend add their own.
+    pub top: f64,
+    /// Holds the x axis.
+    pub bottom: f64,
+}
+
+impl Default for Margins {
+    fn default() -> Self {
+        Margins { left: 60.0, right: 18.0, top: 10.0, bottom: 44.0 }
+    }
+}
+
+/// How a series shows in the legend.
+#[derive(Clone, Copy, Debug)]
+pub(super) enum Swatch {
+    Point,
+    Line,
+    Area,
+}
+
+/// A chart being drawn. Marks take data coordinates, are clipped to the axes, and cover earlier ones.
+#[derive(Clone, Debug)]
+pub struct Chart {
+    width: f64,
+    height: f64,
+    margins: Margins,
+    title: Option<String>,
+    legend: Vec<(Swatch, Style)>,
+    pub(super) x: Axis,
+    pub(super) y: Axis,
+    pub(super) marks: String,
+}
+
+impl Chart {
+    /// A chart of this many pixels; a title and legend add to the height. A page holds 920, or two of 440.
+    pub fn new(width: f64, height: f64, x: Axis, y: Axis) -> Chart {
+        Chart::with_margins(width, height, x, y, Margins::default())
+    }
+
+    /// For long tick labels, or panels that must line up.
+    pub fn with_margins(width: f64, height: f64, x: Axis, y: Axis, margins: Margins) -> Chart {
+        Chart { width, height, margins, title: None, legend: Vec::new(), x, y, marks: String::new() }
+    }
+
+    /// Puts a title above the chart.
+    pub fn title(&mut self, title: impl Into<String>) -> &mut Chart {
+        self.title = Some(title.into());
+        self
+    }
+
+    /// The finished picture.
+    pub fn finish(&self) -> Svg {
+        let (mut body, mut top) = (String::new(), 0.0);
+        if let Some(title) = &self.title {
+            body += &text(self.margins.left, 15.0, r#"font-size="14" font-weight="bold""#, title);
+            top += 22.0;
+        }
+        top += self.draw_legend(top, &mut body);
+        let (Margins { left, top: above, .. }, (width, height)) = (self.margins, self.area());
+        body += &format!(r#"<g transform="translate({left} {})">"#, top + above);
+        // A nested picture clips without an id, which charts on one page would have to keep distinct.
+        body += &format!(
+            r#"<svg x="-4" y="-4" width="{0}" height="{1}" viewBox="-4 -4 {0} {1}">{2}</svg>"#,
+            width + 8.0,
+            height + 8.0,
+            self.marks
+        );
+        self.draw_axes(&mut body);
+        Svg { width: self.width, height: self.height + top, body: body + "</g>" }
+    }
+
+    fn area(&self) -> (f64, f64) {
+        let Margins { left, right, top, bottom } = self.margins;
+        (self.width - left - right, self.height - top - bottom)
+    }
+
+    /// Pixels from the plotting area's top left corner.
+    pub(super) fn pixel(&self, (x, y): (f64, f64)) -> (f64, f64) {
+        let (width, height) = self.area();
+        (self.x.place(x) * width, (1.0 - self.y.place(y)) * height)
+    }
+
+    pub(super) fn list(&mut self, swatch: Swatch, style: &Style) {
+        if style.name.is_some() && self.legend.iter().all(|(_, listed)| listed.name != style.name) {
+            self.legend.push((swatch, style.clone()));
+        }
+    }
+
+    /// Returns the height that it took.
+    fn draw_legend(&self, top: f64, body: &mut String) -> f64 {
+        let (mut x, mut rows) = (self.margins.left, 0.0);
+        for (swatch, style) in &self.legend {
+            let name = style.name.as_deref().unwrap_or_default();
+            let width = 22.0 + text_width(name);
+            if rows == 0.0 || x + width > self.width {
+                (x, rows) = (self.margins.left, rows + 1.0);
+            }
+            let y = top + (rows - 0.5) * LEGEND_ROW;
+            *body += &match swatch {
+                Swatch::Point => format!(r#"<circle cx="{}" cy="{y}" r="4.5" fill="{}"/>"#, Px(x + 11.0), style.color),
+                Swatch::Line => format!(r#"<path d="M{} {y}h16" {}/>"#, Px(x), style.stroke(2.0)),
+                Swatch::Area => format!(r#"<path d="M{} {}h14v10h-14z" {}/>"#, Px(x + 2.0), y - 5.0, style.fill(1.0)),
+            };
+            *body += &text(x + 20.0, y + 4.0, "", name);
+            x += width + 8.0;
+        }
+        rows * LEGEND_ROW
+    }
+
+    fn draw_axes(&self, body: &mut String) {
+        let (width, height) = self.area();
+        let mut lines = format!("M0 0V{height}H{width}");
+        for (value, label) in self.x.ticks(width / 70.0) {
+            let x = self.x.place(value) * width;
+            lines += &format!("M{} {height}v4", Px(x));
+            *body += &text(x, height + 17.0, r#"text-anchor="middle" font-size="11""#, &label);
+        }
+        for (value, label) in self.y.ticks(height / 45.0) {
+            let y = (1.0 - self.y.place(value)) * height;
+            lines += &format!("M0 {}h-4", Px(y));
+            *body += &text(-7.0, y + 4.0, r#"text-anchor="end" font-size="11""#, &label);
+        }
+        *body += &format!(r#"<path d="{lines}" {}/>"#, Style::new(palette::INK).stroke(0.8));
+        *body += &text(width / 2.0, height + 36.0, r#"text-anchor="middle""#, &self.x.label);
+        let upright = r#"text-anchor="middle" transform="rotate(-90)""#;
+        *body += &text(-height / 2.0, 14.0 - self.margins.left, upright, &self.y.label);
+    }
+}
