@@ -4,6 +4,7 @@ use std::ops::ControlFlow;
 use std::path::PathBuf;
 
 use anyhow::Result;
+use ctfrac::network::Device;
 use ctfrac::train::{self, Recipe};
 
 use super::progress;
@@ -17,11 +18,19 @@ pub struct Args {
     /// Where to save the model [default: the recipe's file name with .model, in this folder]
     #[arg(short, long, value_name = "FILE")]
     out: Option<PathBuf>,
+
+    /// Compute gradients on the GPU, in a build with `--features gpu`
+    #[arg(long)]
+    gpu: bool,
 }
 
 impl Args {
     pub fn run(self) -> Result<()> {
         let recipe = Recipe::load(&self.recipe)?;
+        let device = if self.gpu { Device::gpu()? } else { Device::Cpu };
+        if self.gpu {
+            eprintln!("training on {}", device.name());
+        }
         let out = self
             .out
             .unwrap_or_else(|| PathBuf::from(self.recipe.file_name().unwrap_or_default()).with_extension("model"));
@@ -30,7 +39,7 @@ impl Args {
             eprintln!("resuming from {}", checkpoint.display());
         }
         let bar = progress::bar(recipe.training.examples, "examples");
-        train::train(&recipe, &out, |progress| {
+        train::train_on(&device, &recipe, &out, |progress| {
             let first_step = bar.position() == 0;
             bar.set_position(progress.examples);
             if first_step {

@@ -2,7 +2,10 @@
 
 mod architecture;
 mod cpu;
+mod device;
 mod features;
+#[cfg(feature = "gpu")]
+mod gpu;
 mod graph;
 mod lattice;
 mod model;
@@ -13,7 +16,10 @@ mod tests;
 
 pub use architecture::{Architecture, Network};
 pub use cpu::CpuGraph;
+pub use device::{Device, DeviceError};
 pub use features::Features;
+#[cfg(feature = "gpu")]
+pub use gpu::Gpu;
 pub use graph::{Graph, Layer};
 pub use model::{Calibration, Model, Provenance};
 pub use objective::{Example, Prediction};

@@ -13,7 +13,7 @@ use std::path::PathBuf;
 
 pub use optimizer::Optimizer;
 pub use recipe::{Recipe, Schedule, World};
-pub use run::{Progress, checkpoint_path, train};
+pub use run::{Progress, checkpoint_path, train, train_on};
 pub use score::Validation;
 
 /// Why training could not start or go on.
@@ -36,6 +36,9 @@ pub enum TrainError {
     /// A checkpoint or the model could not be written.
     #[error(transparent)]
     Write(#[from] crate::files::WriteError),
+    /// The GPU failed.
+    #[error(transparent)]
+    Device(#[from] crate::network::DeviceError),
     /// The checkpoint was made by another recipe.
     #[error("{} is a checkpoint of another recipe: delete it to start afresh, or choose another output", .0.display())]
     ForeignCheckpoint(PathBuf),

@@ -3,7 +3,7 @@
 use rayon::prelude::*;
 
 use super::Schedule;
-use crate::network::{CpuGraph, Example, Layer, Network};
+use crate::network::{CpuGraph, Device, DeviceError, Example, Layer, Network};
 use crate::numeric::{Matrix, add_scaled, dot, multiply};
 
 /// Small enough that a pass stays in cache, and large enough for efficient dense layers.
@@ -59,6 +59,27 @@ impl Optimizer {
         });
         self.update(network);
         losses.iter().sum::<f64>() / batch as f64
+    }
+
+    /// [`step`](Self::step), with the gradient from `device`. The examples are still made on every core.
+    pub fn step_on(
+        &mut self,
+        device: &Device,
+        network: &mut Network,
+        example: impl Fn(u64) -> Example + Sync,
+    ) -> Result<f64, DeviceError> {
+        match device {
+            Device::Cpu => Ok(self.step(network, example)),
+            #[cfg(feature = "gpu")]
+            Device::Gpu(gpu) => {
+                let (first, batch) = (self.examples(), self.schedule.batch);
+                let examples: Vec<Example> = (first..first + batch as u64).into_par_iter().map(&example).collect();
+                self.gradients[0].fill(0.0);
+                let loss = gpu.loss(network, &examples, &mut self.gradients[0])?;
+                self.update(network);
+                Ok(loss / batch as f64)
+            }
+        }
     }
 
     /// Applies the summed gradient, which is in the first buffer.

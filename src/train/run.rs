@@ -8,7 +8,7 @@ use super::calibrate::calibrate;
 use super::checkpoint::{Best, Checkpoint};
 use super::{Optimizer, Recipe, TrainError, Validation};
 use crate::archive::Stored;
-use crate::network::{Model, Network, Provenance};
+use crate::network::{Device, Model, Network, Provenance};
 use crate::random::stream;
 
 const CHECKPOINT_EVERY: Duration = Duration::from_secs(20);
@@ -43,6 +43,16 @@ pub fn checkpoint_path(output: &Path) -> PathBuf {
 pub fn train(
     recipe: &Recipe,
     output: &Path,
+    report: impl FnMut(Progress) -> ControlFlow<()>,
+) -> Result<Option<Model>, TrainError> {
+    train_on(&Device::Cpu, recipe, output, report)
+}
+
+/// [`train`], with the gradients from `device`. A GPU rounds differently, so its model has other bytes.
+pub fn train_on(
+    device: &Device,
+    recipe: &Recipe,
+    output: &Path,
     mut report: impl FnMut(Progress) -> ControlFlow<()>,
 ) -> Result<Option<Model>, TrainError> {
     let (schedule, text, path) = (&recipe.training, recipe.to_toml(), checkpoint_path(output));
@@ -71,8 +81,9 @@ pub fn train(
     let (total, mut saved_at) = (optimizer.total_steps(), None::<Instant>);
     while optimizer.steps < total {
         // A continued model goes on to examples that it has not seen.
-        let loss =
-            optimizer.step(&mut network, |index| draw(&world.tumors.train, TRAINING_SEED, earlier.examples + index));
+        let loss = optimizer.step_on(device, &mut network, |index| {
+            draw(&world.tumors.train, TRAINING_SEED, earlier.examples + index)
+        })?;
         if !loss.is_finite() {
             return Err(TrainError::Diverged(optimizer.examples()));
         }

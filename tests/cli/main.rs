@@ -3,4 +3,5 @@
 mod count;
 mod estimate;
 mod formats;
+mod gpu;
 mod support;
