@@ -1,5 +1,6 @@
 //! A file per subcommand: flags in, one library call, output.
 
+mod completions;
 mod count;
 mod estimate;
 mod fit_noise;
@@ -32,6 +33,7 @@ enum Command {
     Simulate(simulate::Args),
     FitNoise(fit_noise::Args),
     Train(train::Args),
+    Completions(completions::Args),
 }
 
 impl Cli {
@@ -48,6 +50,7 @@ impl Cli {
             Command::Simulate(args) => args.run(),
             Command::FitNoise(args) => args.run(),
             Command::Train(args) => args.run(),
+            Command::Completions(args) => args.run(),
         }
     }
 }

@@ -4,4 +4,5 @@ mod count;
 mod estimate;
 mod formats;
 mod gpu;
+mod reference;
 mod support;
