@@ -30,7 +30,7 @@ def read_genome() -> Genome:
     with gzip.open(TRACKS, "rt") as lines:
         header = next(lines).split()
         for line in lines:
-            row = dict(zip(header, line.split()))
+            row = dict(zip(header, line.split(), strict=False))
             genome.setdefault(row["chrom"], []).append((int(row["end"]), float(row["usable"])))
     return genome
 
