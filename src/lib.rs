@@ -16,6 +16,7 @@
 //! |---|---|
 //! | read reads, counts or ratios | [`input::read`] |
 //! | estimate | [`estimate::Estimator`] |
+//! | build or use a lab's panel | [`panel::Panel::build`], [`panel::Assay`] |
 //! | load or save a model, noise model or panel | [`archive::Stored`] |
 //! | fit a noise model | [`noise::NoiseModel::fit_folders`] |
 //! | simulate samples | [`train::Recipe::world`], then [`simulate::Simulator`] |
@@ -33,6 +34,7 @@ pub mod input;
 pub mod network;
 pub mod noise;
 pub mod numeric;
+pub mod panel;
 pub mod profile;
 pub mod random;
 pub mod report;

@@ -4,11 +4,8 @@ use std::io::{self, BufWriter, Write};
 use std::path::PathBuf;
 
 use anyhow::{Result, bail};
-use ctfrac::estimate::Estimator;
-use ctfrac::input::{self, Sample, Source};
+use ctfrac::input::{self, Source};
 use ctfrac::report::{self, Format, Summary};
-use rayon::iter::Either;
-use rayon::prelude::*;
 
 use super::inputs::ReadArgs;
 use super::model::ModelArgs;
@@ -39,17 +36,9 @@ pub struct Args {
 impl Args {
     pub fn run(self) -> Result<()> {
         let sources = input::gather(&self.files, self.sheet.as_deref())?;
-        let (model, options) = (self.model.model()?, self.read.options());
-        let estimator = Estimator::new(&model);
-        let bar = progress::bar(sources.len() as u64, "samples");
-        let answer = |source: &Source| -> Result<Summary> {
-            let sample = Sample { name: source.name.clone(), ..input::read(&source.path, &options)? };
-            Ok(Summary::from(&estimator.estimate(&sample)))
-        };
-        let answers = sources.par_iter().map(answer).inspect(|_| bar.inc(1));
-        let (faults, summaries): (Vec<String>, Vec<Summary>) =
-            answers.partition_map(|answer| Either::from(answer.map_err(|fault| format!("{fault:#}"))));
-        drop(bar);
+        let (assay, options) = (self.model.assay()?, self.read.options());
+        let answer = |source: &Source| Ok(Summary::from(&assay.estimate(&source.read(&options)?)?));
+        let (faults, summaries) = progress::each(&sources, "samples", answer);
 
         let mut out = BufWriter::new(io::stdout().lock());
         let printed = report::write_summaries(&summaries, self.format, &mut out).and_then(|()| out.flush());

@@ -6,6 +6,7 @@ mod estimate;
 mod fit_noise;
 mod inputs;
 mod model;
+mod panel;
 mod progress;
 mod simulate;
 mod train;
@@ -30,6 +31,7 @@ pub struct Cli {
 enum Command {
     Estimate(estimate::Args),
     Count(count::Args),
+    Panel(panel::Args),
     Simulate(simulate::Args),
     FitNoise(fit_noise::Args),
     Train(train::Args),
@@ -47,6 +49,7 @@ impl Cli {
         match self.command {
             Command::Estimate(args) => args.run(),
             Command::Count(args) => args.run(),
+            Command::Panel(args) => args.run(),
             Command::Simulate(args) => args.run(),
             Command::FitNoise(args) => args.run(),
             Command::Train(args) => args.run(),

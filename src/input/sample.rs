@@ -48,6 +48,16 @@ impl Coverage {
     }
 }
 
+impl Coverage {
+    /// A short digest of the autosomal values, by which a control is known again under any file name.
+    pub fn fingerprint(&self) -> String {
+        let autosomes = self.values.iter().take(self.grid.autosomal_bins());
+        crate::archive::fingerprint([&autosomes
+            .map(|&value| if value.is_nan() { 0.0 } else { value })
+            .collect::<Vec<_>>()[..]])
+    }
+}
+
 /// What a [`Coverage`] measures.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "snake_case")]

@@ -1,0 +1,60 @@
+//! A model together with a lab's panel, if it has one.
+
+use std::sync::Arc;
+
+use super::{Panel, PanelError, templates_fingerprint};
+use crate::estimate::{Estimate, Estimator};
+use crate::input::Sample;
+use crate::network::Model;
+
+/// Gives each sample the estimator that is sound for it. Share one between threads.
+#[derive(Debug)]
+pub struct Assay<'m> {
+    whole: Arc<Estimator<'m>>,
+    panel: Option<Panel>,
+}
+
+impl<'m> Assay<'m> {
+    /// The model alone.
+    pub fn new(model: &'m Model) -> Self {
+        Assay { whole: Estimator::new(model).into(), panel: None }
+    }
+
+    /// Refuses a panel that extends another model's templates.
+    pub fn with_panel(model: &'m Model, panel: Panel) -> Result<Self, PanelError> {
+        if panel.extends != templates_fingerprint(&model.templates) {
+            return Err(PanelError::OtherModel);
+        }
+        Ok(Assay { whole: Estimator::with_templates(model, &panel.templates(None)).into(), panel: Some(panel) })
+    }
+
+    /// The model.
+    pub fn model(&self) -> &'m Model {
+        self.whole.model()
+    }
+
+    /// The panel.
+    pub fn panel(&self) -> Option<&Panel> {
+        self.panel.as_ref()
+    }
+
+    /// The estimator for `sample`, and for samples made from its reads.
+    ///
+    /// One of the panel's own controls is left out of it, since it would cancel its own noise.
+    pub fn estimator(&self, sample: &Sample) -> Result<Arc<Estimator<'m>>, PanelError> {
+        self.panel.iter().try_for_each(|panel| panel.check(sample))?;
+        Ok(self.leaving_out(sample))
+    }
+
+    pub(super) fn leaving_out(&self, sample: &Sample) -> Arc<Estimator<'m>> {
+        match self.panel.as_ref().and_then(|panel| Some(panel.templates(Some(panel.position(sample)?)))) {
+            Some(others) => Estimator::with_templates(self.model(), &others).into(),
+            None => self.whole.clone(),
+        }
+    }
+
+    /// The result for one sample.
+    pub fn estimate(&self, sample: &Sample) -> Result<Estimate, PanelError> {
+        Ok(self.estimator(sample)?.estimate(sample))
+    }
+}
