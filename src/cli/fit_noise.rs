@@ -30,7 +30,7 @@ impl Args {
         let model = NoiseModel::fit_folders(&self.folders, &self.read.options())?;
         model.save(&self.out)?;
         let row = |batch: &Batch| {
-            let (controls, components) = (batch.controls.to_string(), batch.components().to_string());
+            let (controls, components) = (batch.controls.len().to_string(), batch.components().to_string());
             [batch.name.clone(), controls, components, format!("{:.1}", batch.depth_law), batch.outliers.join(", ")]
         };
         let header = ["batch", "controls", "components", "depth law", "left out"].map(str::to_owned);

@@ -51,6 +51,8 @@ pub struct Provenance {
     pub seed: u64,
     /// The tumours and controls behind it.
     pub sources: Vec<String>,
+    /// The fingerprints of the controls behind its templates, on which it looks better than it is.
+    pub controls: Vec<String>,
     /// The examples that these weights had seen.
     pub examples: u64,
     /// Their negative log likelihood on the validation set.

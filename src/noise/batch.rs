@@ -32,8 +32,8 @@ pub struct Batch {
     pub name: String,
     /// The bins of its patterns.
     pub grid: Grid,
-    /// How many controls it was fitted to.
-    pub controls: usize,
+    /// The fingerprint of each control that it was fitted to.
+    pub controls: Vec<String>,
     /// The controls that were left out, because their noise did not fit their depth.
     pub outliers: Vec<String>,
     /// The k of SD = k / sqrt(reads), in log2.
@@ -54,6 +54,7 @@ pub struct Batch {
 
 struct Control<'a> {
     name: &'a str,
+    fingerprint: String,
     z: Vec<f32>,
     sd: f32,
     reads: f32,
@@ -104,7 +105,7 @@ impl Batch {
         patterns.extend(components.iter().flat_map(|component| &component.pattern));
         Ok(Batch {
             name: name.to_owned(),
-            controls: count,
+            controls: controls.iter().map(|control| control.fingerprint.clone()).collect(),
             depth_law: depth_law(&controls),
             residual: quantile(rows.iter().map(|z| z.abs()), 0.99),
             structured: components.iter().filter(|component| is_structured(component)).count(),
@@ -179,7 +180,7 @@ fn standardise<'a>(sample: &'a Sample, corrector: &Corrector, grid: Grid) -> Con
         // Ratios have no total, so take the one that would give their noise.
         _ => profile.grid.autosomal_bins() as f32 / profile.noise.powi(2),
     };
-    Control { name: &sample.name, z, sd, reads }
+    Control { name: &sample.name, fingerprint: sample.coverage.fingerprint(), z, sd, reads }
 }
 
 /// Least squares of SD on 1 / sqrt(reads), through the origin.

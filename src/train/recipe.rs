@@ -105,6 +105,8 @@ pub struct World {
     pub tumors: Splits,
     /// Where the tumours and the noise came from.
     pub sources: Vec<String>,
+    /// The fingerprints of the controls behind the noise.
+    pub controls: Vec<String>,
 }
 
 impl World {
@@ -202,9 +204,10 @@ impl Recipe {
         settings.real.iter_mut().for_each(|table| table.path = self.folder.join(&table.path));
         let library = Library::build(&settings, self.seed)?;
         let batches =
-            noise.batches.iter().map(|batch| format!("{}: {} cancer-free controls", batch.name, batch.controls));
+            noise.batches.iter().map(|batch| format!("{}: {} cancer-free controls", batch.name, batch.controls.len()));
         Ok(World {
             sources: library.sources().into_iter().chain(batches).collect(),
+            controls: noise.batches.iter().flat_map(|batch| batch.controls.clone()).collect(),
             simulator: Simulator::new(&noise, self.prior.clone(), self.samples.clone(), self.noise.clone()),
             tumors: library.split(self.seed),
         })

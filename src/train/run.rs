@@ -131,6 +131,7 @@ pub fn train_on(
             name: recipe.name.clone(),
             trained_by: format!("ctfrac {}", env!("CARGO_PKG_VERSION")),
             seed: recipe.seed,
+            controls: world.controls.clone(),
             examples: earlier.examples + best.examples,
             validation_loss: best.loss,
             recipe: text,
