@@ -5,7 +5,7 @@ use std::path::PathBuf;
 
 use anyhow::{Result, bail};
 use ctfrac::input::{self, Source};
-use ctfrac::report::{self, Format, Summary};
+use ctfrac::report::{self, Format, RunInfo, Summary};
 
 use super::inputs::ReadArgs;
 use super::model::ModelArgs;
@@ -22,6 +22,10 @@ pub struct Args {
     #[arg(long, value_name = "FILE")]
     sheet: Option<PathBuf>,
 
+    /// Also write reports, plots, segments, JSON and ichorCNA's files into this folder
+    #[arg(short, long, value_name = "DIR")]
+    out: Option<PathBuf>,
+
     /// How to print the results
     #[arg(long, value_enum, default_value_t)]
     format: Format,
@@ -37,8 +41,20 @@ impl Args {
     pub fn run(self) -> Result<()> {
         let sources = input::gather(&self.files, self.sheet.as_deref())?;
         let (assay, options) = (self.model.assay()?, self.read.options());
-        let answer = |source: &Source| Ok(Summary::from(&assay.estimate(&source.read(&options)?)?));
-        let (faults, summaries) = progress::each(&sources, "samples", answer);
+        let estimate = |source: &Source| -> Result<_> { Ok(assay.estimate(&source.read(&options)?)?) };
+        let (faults, summaries) = match &self.out {
+            None => progress::each(&sources, "samples", |source| Ok(Summary::from(&estimate(source)?))),
+            Some(folder) => {
+                let inputs = sources.iter().map(|source| source.path.as_path()).chain(self.sheet.as_deref());
+                report::prepare_folder(folder, inputs)?;
+                let run = RunInfo::new(&assay, &options, sources.iter().map(|source| source.name.as_str()));
+                let write = |source: &Source| Ok(report::write_sample(folder, &estimate(source)?, &run)?);
+                let (mut faults, rows) = progress::each(&sources, "samples", write);
+                let written = report::write_cohort(folder, &rows, &faults, &run);
+                faults.extend(written.err().map(|fault| fault.to_string()));
+                (faults, rows.into_iter().map(|row| row.summary).collect())
+            }
+        };
 
         let mut out = BufWriter::new(io::stdout().lock());
         let printed = report::write_summaries(&summaries, self.format, &mut out).and_then(|()| out.flush());

@@ -1,13 +1,16 @@
 //! From a sample to its result: the posterior, the call and the fit check.
 
 mod fit_check;
+mod modes;
 mod posterior;
+pub mod segments;
 
 use std::fmt;
 
 use serde::Serialize;
 
 pub use fit_check::{FitStatistics, Misfit};
+pub use modes::Mode;
 pub use posterior::{Interval, JointGrid, Posterior};
 
 use crate::input::{ReadStats, Sample};

@@ -109,7 +109,7 @@ impl Posterior {
         let edges = |low: f64, high: f64| {
             (0..=cells).map(|edge| low + (high - low) * edge as f64 / cells as f64).collect::<Vec<_>>()
         };
-        let fraction_edges = edges(self.0.fraction.quantile(0.001), self.0.fraction.quantile(0.999));
+        let fraction_edges = edges(self.0.fraction.quantile(0.001), self.0.fraction.quantile(0.995));
         let ploidy_edges = edges(self.ploidy_quantile(0.001).min(1.5), self.ploidy_quantile(0.997).max(4.5));
         let cell_masses = |slice: &Spline| {
             let below: Vec<f64> = ploidy_edges.iter().map(|&edge| slice.cdf(edge)).collect();

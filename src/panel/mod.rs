@@ -163,7 +163,7 @@ fn check_selection(sample: &Sample, panel: &Option<RangeInclusive<u32>>) -> Resu
     }
 }
 
-fn templates_fingerprint(templates: &Templates) -> String {
+pub(crate) fn templates_fingerprint(templates: &Templates) -> String {
     fingerprint(templates.0.iter().map(|template| &template.values[..]))
 }
 

@@ -14,6 +14,7 @@ pub use correct::{Corrector, despike};
 pub use design::gc_score;
 pub use germline::{GermlineEvent, GermlineKind};
 pub use pieces::Piece;
+pub(crate) use pieces::partition;
 pub use sex::{Sex, SexEvidence};
 pub use templates::{Template, Templates};
 

@@ -26,7 +26,7 @@ const CANDIDATE_Z: f32 = 2.5;
 ///
 /// Searching only among likely breakpoints makes it linear in the bins, where the exact search
 /// would cost more than the rest of the estimate.
-pub(super) fn partition(values: &[f32], arms: &[Range<usize>], noise: f32) -> Vec<Range<usize>> {
+pub(crate) fn partition(values: &[f32], arms: &[Range<usize>], noise: f32) -> Vec<Range<usize>> {
     let mut stretches = Vec::new();
     let (mut sums, mut cuts, mut steps) = (Vec::new(), Vec::new(), Vec::new());
     for arm in arms {

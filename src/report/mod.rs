@@ -1,9 +1,22 @@
 //! Results as tables, JSON, pages and ichorCNA's files.
 
+mod cohort;
+mod figures;
+mod findings;
+mod ichorcna;
+mod json;
 pub mod page;
 pub mod plot;
+mod run;
+mod sample;
+mod sample_page;
 mod summary;
 mod table;
+mod tsv;
 
+pub use cohort::write_cohort;
+pub use findings::Measures;
+pub use run::RunInfo;
+pub use sample::{Row, prepare_folder, write_sample};
 pub use summary::{Summary, percent, spreadsheet_text};
 pub use table::{Format, write_aligned, write_summaries};

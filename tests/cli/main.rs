@@ -5,4 +5,5 @@ mod estimate;
 mod formats;
 mod gpu;
 mod reference;
+mod report;
 mod support;

@@ -39,6 +39,7 @@ pub struct Chart {
     height: f64,
     margins: Margins,
     title: Option<String>,
+    has_axes: bool,
     legend: Vec<(Swatch, Style)>,
     pub(super) x: Axis,
     pub(super) y: Axis,
@@ -53,12 +54,18 @@ impl Chart {
 
     /// For long tick labels, or panels that must line up.
     pub fn with_margins(width: f64, height: f64, x: Axis, y: Axis, margins: Margins) -> Chart {
-        Chart { width, height, margins, title: None, legend: Vec::new(), x, y, marks: String::new() }
+        Chart { width, height, margins, title: None, has_axes: true, legend: Vec::new(), x, y, marks: String::new() }
     }
 
     /// Puts a title above the chart.
     pub fn title(&mut self, title: impl Into<String>) -> &mut Chart {
         self.title = Some(title.into());
+        self
+    }
+
+    /// Draws the marks alone, as for a panel that shares its neighbour's axis.
+    pub fn without_axes(&mut self) -> &mut Chart {
+        self.has_axes = false;
         self
     }
 
@@ -79,7 +86,9 @@ impl Chart {
             height + 8.0,
             self.marks
         );
-        self.draw_axes(&mut body);
+        if self.has_axes {
+            self.draw_axes(&mut body);
+        }
         Svg { width: self.width, height: self.height + top, body: body + "</g>" }
     }
 

@@ -50,8 +50,12 @@ impl Chart {
     pub fn band(&mut self, style: &Style, band: impl IntoIterator<Item = (f64, f64, f64)>) -> &mut Chart {
         let band: Vec<_> = band.into_iter().filter(|(x, low, high)| (x + low + high).is_finite()).collect();
         let outline = band.iter().map(|&(x, low, _)| (x, low)).chain(band.iter().rev().map(|&(x, _, high)| (x, high)));
-        let style = &style.clone().opacity(style.opacity.unwrap_or(0.2));
-        let shape = self.trace([outline.collect::<Vec<_>>()], "z");
+        self.polygon(&style.clone().opacity(style.opacity.unwrap_or(0.2)), outline)
+    }
+
+    /// A filled shape with these corners.
+    pub fn polygon(&mut self, style: &Style, corners: impl IntoIterator<Item = Point>) -> &mut Chart {
+        let shape = self.trace([corners.into_iter().collect::<Vec<_>>()], "z");
         self.add(Swatch::Area, style, &shape, &style.fill(1.0))
     }
 

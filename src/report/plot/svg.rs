@@ -28,6 +28,11 @@ impl Svg {
     pub fn width(&self) -> f64 {
         self.width
     }
+
+    /// The height in pixels.
+    pub fn height(&self) -> f64 {
+        self.height
+    }
 }
 
 impl fmt::Display for Svg {

@@ -1,0 +1,188 @@
+//! Segments of absolute copy number, and the summaries that follow from them.
+//!
+//! Only a `detected` sample has tumour events. A `not_detected` one has normal copy numbers, and an
+//! `unreliable` one has none.
+
+mod arms;
+mod calling;
+mod solution;
+mod states;
+mod stretches;
+#[cfg(test)]
+mod tests;
+
+use std::fmt;
+use std::ops::Range;
+
+use serde::Serialize;
+
+pub use arms::Arm;
+pub use solution::Solution;
+
+use super::{Call, Estimate, JointGrid};
+use crate::genome::Chrom;
+use crate::numeric::{MAD_TO_SD, median};
+use crate::profile::{Piece, Profile, Sex};
+
+/// A sample's copy numbers.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct CopyNumber {
+    /// The fraction and ploidy that they are counted with, if a tumour was detected.
+    pub solution: Option<Solution>,
+    /// The commonest autosomal copy number, against which the others are gains or losses.
+    pub baseline: u32,
+    /// The share of the measured autosomal bins that are gained or lost. `None` if the sample is unreliable.
+    pub altered_share: Option<f64>,
+    /// Chromosomes 1-22 and X, in order. Germline events are in no segment.
+    pub segments: Vec<Segment>,
+    /// The arms that have calls.
+    pub arms: Vec<Arm>,
+}
+
+/// A stretch of one copy number. Neighbours may share theirs, where a subclone sets their levels apart.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct Segment {
+    /// Its chromosome.
+    pub chrom: Chrom,
+    /// Its first base, from 0.
+    pub start: u32,
+    /// One past its last base.
+    pub end: u32,
+    /// Its bins on the profile's grid, masked ones included.
+    #[serde(skip)]
+    pub bins: Range<usize>,
+    /// How many of them are measured.
+    pub measured_bins: usize,
+    /// Their median [`relative_log2`].
+    pub log2: f32,
+    /// `None` in an unreliable sample, and on X if the sex is unknown.
+    #[serde(flatten)]
+    pub call: Option<CopyCall>,
+}
+
+/// A segment's state in the tumour.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+pub struct CopyCall {
+    /// The absolute copy number.
+    pub copies: u32,
+    /// How that compares with the baseline.
+    pub direction: Direction,
+    /// The probability that the direction is right, given the solution. `None` if no tumour was detected.
+    pub confidence: Option<f64>,
+    /// Whether it very likely has [`amplification_threshold`] copies or more.
+    pub amplified: bool,
+}
+
+/// A copy number against the tumour's commonest.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Direction {
+    /// Fewer copies.
+    Loss,
+    /// As many.
+    Neutral,
+    /// More.
+    Gain,
+}
+
+impl Direction {
+    /// Where healthy cells have `normal` copies. On a man's X, both neighbours of half an odd baseline are neutral.
+    fn of(copies: u32, normal: u32, baseline: u32) -> Direction {
+        match 2 * i64::from(copies) - i64::from(baseline * normal) {
+            ..=-2 => Direction::Loss,
+            1 | 0 => Direction::Neutral,
+            -1 if copies > 0 => Direction::Neutral,
+            -1 => Direction::Loss,
+            _ => Direction::Gain,
+        }
+    }
+}
+
+impl fmt::Display for Direction {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(match self {
+            Direction::Loss => "loss",
+            Direction::Neutral => "neutral",
+            Direction::Gain => "gain",
+        })
+    }
+}
+
+impl CopyNumber {
+    /// Segments a sample, given its posterior's [`grid`](super::Posterior::grid). The result is deterministic.
+    pub fn of(estimate: &Estimate, grid: &JointGrid) -> CopyNumber {
+        let profile = &estimate.profile;
+        let solution = (estimate.call == Call::Detected).then(|| Solution::choose(estimate, grid));
+        let (mut segments, baseline) = solution.map_or((Vec::new(), 2), |solution| calling::call(profile, &solution));
+        let uncalled = Chrom::all().filter(|&chrom| chrom != Chrom::Y && segments.iter().all(|s| s.chrom != chrom));
+        for chrom in uncalled.collect::<Vec<_>>() {
+            let normal =
+                |copies| CopyCall { copies, direction: Direction::Neutral, confidence: None, amplified: false };
+            let call = normal_copies(profile, chrom).filter(|_| estimate.call == Call::NotDetected).map(normal);
+            let measured: Vec<usize> = profile.grid.range(chrom).filter(|&bin| !profile.log2[bin].is_nan()).collect();
+            let runs = measured.split(|&bin| is_germline(profile, bin)).filter(|run| !run.is_empty());
+            segments.extend(runs.map(|run| Segment::new(profile, run[0]..run[run.len() - 1] + 1, call)));
+        }
+        segments.sort_by_key(|segment| segment.bins.start);
+
+        let bins = |counts: fn(&CopyCall) -> bool| {
+            let counted = segments.iter().filter(|s| s.chrom.is_autosome() && s.call.as_ref().is_some_and(counts));
+            counted.map(|segment| segment.measured_bins).sum::<usize>() as f64
+        };
+        let altered_share =
+            (bins(|_| true) > 0.0).then(|| bins(|call| call.direction != Direction::Neutral) / bins(|_| true));
+        CopyNumber { solution, baseline, altered_share, arms: arms::arms(profile, &segments), segments }
+    }
+
+    /// The high-level amplifications.
+    pub fn amplifications(&self) -> impl Iterator<Item = &Segment> {
+        self.segments.iter().filter(|segment| segment.call.is_some_and(|call| call.amplified))
+    }
+
+    /// The segment that holds a bin of the profile's grid.
+    pub fn segment_at(&self, bin: usize) -> Option<&Segment> {
+        let next = self.segments.get(self.segments.partition_point(|segment| segment.bins.end <= bin));
+        next.filter(|segment| segment.bins.contains(&bin))
+    }
+}
+
+impl Segment {
+    fn new(profile: &Profile, bins: Range<usize>, call: Option<CopyCall>) -> Segment {
+        let (first, last) = (profile.grid.bin(bins.start), profile.grid.bin(bins.end - 1));
+        let values = bins.clone().map(|bin| relative_log2(profile, bin)).filter(|value| !value.is_nan());
+        let (measured_bins, log2) = (values.clone().count(), median(values));
+        Segment { chrom: first.chrom, start: first.start, end: last.end, bins, measured_bins, log2, call }
+    }
+}
+
+/// The least copy number of a high-level amplification: 5 in a diploid tumour, and 9 in a doubled one.
+pub fn amplification_threshold(baseline: u32) -> u32 {
+    2 * baseline.max(2) + 1
+}
+
+/// A healthy cell's copies of a chromosome. `None` for Y, which is never called, and for X if the sex is unknown.
+pub fn normal_copies(profile: &Profile, chrom: Chrom) -> Option<u32> {
+    match (chrom, profile.sex.call) {
+        (Chrom::Y, _) | (Chrom::X, Sex::Unknown) => None,
+        (Chrom::X, Sex::Male) => Some(1),
+        _ => Some(2),
+    }
+}
+
+/// A bin's log2 ratio, with a man's X and Y against one copy, so that 0 is normal everywhere. NaN where masked.
+pub fn relative_log2(profile: &Profile, bin: usize) -> f32 {
+    profile.log2[bin] + f32::from(profile.sex.call == Sex::Male && bin >= profile.grid.autosomal_bins())
+}
+
+/// Whether a measured bin lies in a germline event.
+pub fn is_germline(profile: &Profile, bin: usize) -> bool {
+    bin < profile.grid.autosomal_bins() && profile.ratio[bin].is_nan() && !profile.log2[bin].is_nan()
+}
+
+/// A score like t-MAD: 1.4826 times the median distance, in log2, of a bin's piece from the median bin.
+/// It rests on neither the model's network nor the call.
+pub fn t_mad(profile: &Profile) -> f32 {
+    let centre = median(profile.ratio.iter().copied());
+    let distances = |piece: &Piece| std::iter::repeat_n((piece.ratio / centre).log2().abs(), piece.measured);
+    MAD_TO_SD * median(profile.pieces.iter().flat_map(distances))
+}

@@ -1,0 +1,103 @@
+//! A run's table, page and MultiQC file.
+
+use std::io::{self, Write};
+use std::path::Path;
+
+use serde_json::json;
+
+use super::page::{Cell, Page, Section, Table};
+use super::sample::write_figure;
+use super::sample_page::{grouped, whole_percent};
+use super::{Row, RunInfo, Summary, figures, percent, spreadsheet_text};
+use crate::estimate::Call;
+use crate::files::{WriteError, write_atomically};
+
+/// Writes `summary.tsv`, `index.html`, `intervals.svg` and `ctfrac_mqc.json` into `folder`.
+/// The page lists `faults`, the messages of the inputs that gave no result.
+pub fn write_cohort(folder: &Path, rows: &[Row], faults: &[String], run: &RunInfo) -> Result<(), WriteError> {
+    write_atomically(&folder.join("summary.tsv"), |out| write_table(rows, out))?;
+    write_atomically(&folder.join("ctfrac_mqc.json"), |out| write_multiqc(rows, out))?;
+    let picture = figures::intervals(rows.iter().map(|row| &row.summary));
+    write_figure(&folder.join("intervals.svg"), picture.as_ref())?;
+
+    let count = |call: Call| grouped(rows.iter().filter(|row| row.summary.call == call).count() as u64);
+    let lead = format!(
+        "Tumour DNA was detected in {} of {} {}; {} not detected, {} unreliable.",
+        count(Call::Detected),
+        grouped(rows.len() as u64),
+        if rows.len() == 1 { "sample" } else { "samples" },
+        count(Call::NotDetected),
+        count(Call::Unreliable)
+    );
+    let mut page = Page::new("Tumour fractions", lead);
+    if !faults.is_empty() {
+        page = page.warning(format!("Inputs that gave no result: {}. They are listed below.", faults.len()));
+        let messages = Table::new(["Cause"]).rows(faults.iter().map(|fault| [fault.as_str()]));
+        page = page.section(Section::new("Inputs with no result").table(messages));
+    }
+    if let Some(picture) = picture {
+        let caption =
+            "The scale is logarithmic, and values under 0.1% are drawn at 0.1%. Unreliable samples are left out.";
+        page = page.section(Section::new("Intervals").figure(picture, caption));
+    }
+    let header =
+        ["Sample", "Call", "Tumour fraction", "95% interval", "Ploidy", "Genome altered", "Noise", "Sex", "Notes"];
+    let table = Table::new(header).rows(rows.iter().map(|row| cells(row, run))).sortable();
+    let page = page.section(Section::new("Samples").table(table)).section(Section::new("Made with").facts(run.facts()));
+    page.save(&folder.join("index.html"))
+}
+
+fn cells(Row { summary, measures }: &Row, run: &RunInfo) -> [Cell; 9] {
+    let shown = |known: bool, value: f64, text: String| match known {
+        true => Cell::number(value, text),
+        false => Cell::number(f64::NAN, "\u{2013}"),
+    };
+    let (detected, reliable) = (summary.call == Call::Detected, summary.call != Call::Unreliable);
+    let fraction = if detected { percent(summary.tumor_fraction) } else { summary.fraction_in_words() };
+    let interval = format!("{:.1}\u{2013}{}", 100.0 * summary.tumor_fraction_low, percent(summary.tumor_fraction_high));
+    let altered = measures.altered_share.unwrap_or(0.0);
+    [
+        Cell::link(&summary.sample, run.report_file(&summary.sample)),
+        summary.call.to_string().replace('_', "\u{a0}").into(),
+        shown(reliable, summary.tumor_fraction, fraction),
+        shown(detected, summary.tumor_fraction_low, interval),
+        shown(summary.ploidy_informative, summary.ploidy, format!("{:.2}", summary.ploidy)),
+        shown(detected, altered, whole_percent(altered)),
+        Cell::number(summary.noise, format!("{:.3}", summary.noise)),
+        summary.sex.to_string().into(),
+        summary.notes.clone().into(),
+    ]
+}
+
+fn write_table(rows: &[Row], out: &mut dyn Write) -> io::Result<()> {
+    let mut writer = csv::WriterBuilder::new().delimiter(b'\t').from_writer(out);
+    for Row { summary, measures } in rows {
+        let sample = spreadsheet_text(&summary.sample).into_owned();
+        writer.serialize((Summary { sample, ..summary.clone() }, measures))?;
+    }
+    writer.flush()
+}
+
+/// Samples go by their file stems, since MultiQC puts names into its page as they are.
+fn write_multiqc(rows: &[Row], out: &mut dyn Write) -> io::Result<()> {
+    let entry = |Row { summary, measures }: &Row| {
+        let mut values =
+            json!({ "call": summary.call, "noise": summary.noise, "mad": measures.mad, "sex": summary.sex });
+        if summary.call != Call::Unreliable {
+            let fractions = [
+                ("", summary.tumor_fraction),
+                ("_low", summary.tumor_fraction_low),
+                ("_high", summary.tumor_fraction_high),
+            ];
+            fractions.into_iter().for_each(|(end, value)| values[format!("tumor_fraction{end}")] = value.into());
+        }
+        if summary.ploidy_informative {
+            values["ploidy"] = summary.ploidy.into();
+        }
+        (measures.file_stem.clone(), values)
+    };
+    let mut content: serde_json::Value = serde_json::from_str(include_str!("../../templates/multiqc.json"))?;
+    content["data"] = rows.iter().map(entry).collect::<serde_json::Map<_, _>>().into();
+    serde_json::to_writer(&mut *out, &content)?;
+    writeln!(out)
+}

@@ -1,0 +1,11 @@
+//! The pictures of a sample and of a cohort.
+
+mod fragments;
+mod genome;
+mod intervals;
+mod posterior;
+
+pub(super) use fragments::fragments;
+pub(super) use genome::{DOUBTFUL, genome};
+pub(super) use intervals::intervals;
+pub(super) use posterior::posterior;
