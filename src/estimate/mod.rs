@@ -1,5 +1,6 @@
 //! From a sample to its result: the posterior, the call and the fit check.
 
+mod diagnostics;
 mod fit_check;
 mod modes;
 mod posterior;
@@ -9,6 +10,7 @@ use std::fmt;
 
 use serde::Serialize;
 
+pub use diagnostics::{Diagnostics, Placement};
 pub use fit_check::{FitStatistics, Misfit};
 pub use modes::Mode;
 pub use posterior::{Interval, JointGrid, Posterior};

@@ -45,7 +45,7 @@ pub struct JointGrid {
 
 /// The posterior of tumour fraction and ploidy. Statements about ploidy suppose that there is a tumour.
 #[derive(Clone, Debug)]
-pub struct Posterior(Prediction);
+pub struct Posterior(pub(super) Prediction);
 
 impl Posterior {
     /// The network's posterior for one sample.

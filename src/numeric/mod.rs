@@ -5,5 +5,5 @@ mod stats;
 mod vector;
 
 pub use matrix::{Matrix, multiply};
-pub use stats::{MAD_TO_SD, mad, median, neighbour_noise, quantile, robust_rms};
+pub use stats::{MAD_TO_SD, average, mad, median, neighbour_noise, quantile, robust_rms};
 pub use vector::{add_scaled, dot, exp2, log2, mean, sin_cos_turns, soft_log, sum_by};

@@ -5,6 +5,12 @@ use super::sum_by;
 /// Turns a median absolute deviation into a normal distribution's SD.
 pub const MAD_TO_SD: f32 = 1.4826;
 
+/// The arithmetic mean in double precision, or NaN of nothing.
+pub fn average(values: impl IntoIterator<Item = f64>) -> f64 {
+    let (sum, count) = values.into_iter().fold((0.0, 0.0), |(sum, count), value| (sum + value, count + 1.0));
+    sum / count
+}
+
 /// The linearly interpolated quantile of the values that are not NaN, or NaN if there are none.
 pub fn quantile(values: impl IntoIterator<Item = f32>, share: f32) -> f32 {
     let mut known: Vec<f32> = values.into_iter().filter(|value| !value.is_nan()).collect();

@@ -4,11 +4,14 @@ use std::fmt;
 
 use rayon::prelude::*;
 
-use crate::estimate::Posterior;
+use crate::estimate::{Diagnostics, Placement, Posterior};
 use crate::network::{CpuGraph, Example, Network};
+use crate::numeric::average;
 
 /// The weight of each calibration term in the checkpoint score.
 const CALIBRATION_WEIGHT: f64 = 0.2;
+/// Keeps one wild example from choosing the checkpoint.
+const MOST_Z: f64 = 10.0;
 
 /// How a network does on held-out tumours.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -27,32 +30,25 @@ pub struct Validation {
     pub ploidy_error: f64,
 }
 
-/// One quantity of one example.
+/// One example that holds a tumour. Each pair is of its fraction and its ploidy.
 struct Outcome {
-    error: f64,
-    /// The posterior probability below the truth.
-    rank: f64,
-    z: f64,
+    fraction: f64,
+    errors: [f64; 2],
+    placements: [Placement; 2],
 }
 
 impl Outcome {
-    fn new(truth: f64, rank: f64, quantile: impl Fn(f64) -> f64) -> Outcome {
-        const POINTS: usize = 9;
-        let points: [f64; POINTS] = std::array::from_fn(|point| quantile((point as f64 + 0.5) / POINTS as f64));
-        let mean = average(points);
-        // Nine quantiles of a normal distribution have 0.93 of its SD.
-        let sd = average(points.map(|point| (point - mean).powi(2))).sqrt() / 0.93;
+    fn new(network: &Network, example: &Example) -> Outcome {
+        let (fraction, ploidy) = (f64::from(example.fraction), f64::from(example.ploidy));
+        let posterior = Posterior::of(network, &example.features);
+        let placements = [posterior.place_positive_fraction(fraction), posterior.place_ploidy(ploidy)];
         Outcome {
-            error: (points[POINTS / 2] - truth).abs(),
-            rank,
-            z: ((mean - truth) / sd.max(1e-4)).clamp(-10.0, 10.0),
+            fraction,
+            errors: [posterior.fraction_quantile(0.5) - fraction, posterior.ploidy_quantile(0.5) - ploidy]
+                .map(f64::abs),
+            placements: placements.map(|one| Placement { z: one.z.clamp(-MOST_Z, MOST_Z), ..one }),
         }
     }
-}
-
-fn average(values: impl IntoIterator<Item = f64>) -> f64 {
-    let (sum, count) = values.into_iter().fold((0.0, 0.0), |(sum, count), value| (sum + value, count + 1.0));
-    sum / count
 }
 
 impl Validation {
@@ -60,45 +56,20 @@ impl Validation {
     pub fn measure(network: &Network, count: usize, example: impl Fn(u64) -> Example + Sync) -> Validation {
         let score = |index: usize| {
             let example = example(index as u64);
-            let (fraction, ploidy) = (f64::from(example.fraction), f64::from(example.ploidy));
-            let outcomes = (fraction > 0.0).then(|| {
-                let posterior = Posterior::of(network, &example.features);
-                let rank = 1.0 - (1.0 - posterior.fraction_cdf(fraction)) / posterior.tumor_probability();
-                let of_fraction = Outcome::new(fraction, rank, |share| posterior.fraction_quantile(share));
-                (
-                    fraction,
-                    [
-                        of_fraction,
-                        Outcome::new(ploidy, posterior.ploidy_cdf(ploidy), |share| posterior.ploidy_quantile(share)),
-                    ],
-                )
-            });
-            (network.loss(CpuGraph::new(&network.parameters), &[example], None), outcomes)
+            let outcome = (example.fraction > 0.0).then(|| Outcome::new(network, &example));
+            (network.loss(CpuGraph::new(&network.parameters), &[example], None), outcome)
         };
         let (losses, outcomes): (Vec<f64>, Vec<_>) = (0..count).into_par_iter().map(score).unzip();
-        let positives: Vec<_> = outcomes.into_iter().flatten().collect();
-        let of = |quantity: usize| positives.iter().map(move |(_, outcomes)| &outcomes[quantity]);
-        let coverage_gap = |quantity, level: f64| {
-            (average(of(quantity).map(|one| f64::from((one.rank - 0.5).abs() <= level / 2.0))) - level).abs()
-        };
-        let z_gap = |quantity| {
-            let mean = average(of(quantity).map(|one| one.z));
-            mean.abs() + (average(of(quantity).map(|one| (one.z - mean).powi(2))).sqrt() - 1.0).abs()
-        };
+        let positives: Vec<Outcome> = outcomes.into_iter().flatten().collect();
+        let both = [0, 1]
+            .map(|quantity| Diagnostics::of(&positives.iter().map(|one| one.placements[quantity]).collect::<Vec<_>>()));
         let error = |quantity: usize, range: std::ops::Range<f64>| {
-            average(
-                positives
-                    .iter()
-                    .filter(|(fraction, _)| range.contains(fraction))
-                    .map(|(_, outcomes)| outcomes[quantity].error),
-            )
+            average(positives.iter().filter(|one| range.contains(&one.fraction)).map(|one| one.errors[quantity]))
         };
         Validation {
             loss: average(losses),
-            coverage_error: average(
-                (1..20).flat_map(|level| [0, 1].map(|quantity| coverage_gap(quantity, f64::from(level) / 20.0))),
-            ),
-            z_error: average([0, 1].map(z_gap)),
+            coverage_error: average(both.iter().map(|of| of.coverage_error)),
+            z_error: average(both.iter().map(|of| of.z_mean.abs() + (of.z_sd - 1.0).abs())),
             low_error: error(0, 0.005..0.15),
             high_error: error(0, 0.15..0.9),
             ploidy_error: error(1, 0.15..0.9),
