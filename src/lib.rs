@@ -21,6 +21,7 @@
 //! | fit a noise model | [`noise::NoiseModel::fit_folders`] |
 //! | simulate samples | [`train::Recipe::world`], then [`simulate::Simulator`] |
 //! | train | [`train::train`] |
+//! | measure accuracy and calibration | [`validate`] |
 //!
 //! Parallel work runs on the current rayon pool.
 
@@ -41,3 +42,4 @@ pub mod report;
 pub mod simulate;
 pub mod train;
 pub mod tumor;
+pub mod validate;

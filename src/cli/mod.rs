@@ -10,6 +10,7 @@ mod panel;
 mod progress;
 mod simulate;
 mod train;
+mod validate;
 
 use std::num::NonZeroUsize;
 
@@ -32,6 +33,7 @@ enum Command {
     Estimate(estimate::Args),
     Count(count::Args),
     Panel(panel::Args),
+    Validate(validate::Args),
     Simulate(simulate::Args),
     FitNoise(fit_noise::Args),
     Train(train::Args),
@@ -50,6 +52,7 @@ impl Cli {
             Command::Estimate(args) => args.run(),
             Command::Count(args) => args.run(),
             Command::Panel(args) => args.run(),
+            Command::Validate(args) => args.run(),
             Command::Simulate(args) => args.run(),
             Command::FitNoise(args) => args.run(),
             Command::Train(args) => args.run(),

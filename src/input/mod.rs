@@ -18,6 +18,7 @@ use std::ops::RangeInclusive;
 use std::path::Path;
 
 pub use bins::{Columns, write_wig};
+pub(crate) use cohort::{FILE_COLUMN, SAMPLE_COLUMN};
 pub use cohort::{GatherError, Source, gather, sample_name};
 pub use error::{Fault, InputError};
 pub use reads::LONGEST_FRAGMENT;

@@ -7,3 +7,4 @@ mod gpu;
 mod reference;
 mod report;
 mod support;
+mod validate;

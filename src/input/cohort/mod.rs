@@ -11,6 +11,7 @@ use std::path::{Path, PathBuf};
 use super::error::quoted;
 use super::{Fault, InputError, ReadOptions, Sample};
 pub use folder::sample_name;
+pub(crate) use sheet::{FILE as FILE_COLUMN, SAMPLE as SAMPLE_COLUMN};
 
 /// An input that is yet to be read.
 #[derive(Clone, Debug, PartialEq)]

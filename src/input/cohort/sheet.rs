@@ -10,8 +10,8 @@ use crate::input::Fault;
 use crate::input::error::quoted;
 use crate::input::table::{Row, Table};
 
-pub(super) const FILE: &[&str] = &["file", "path", "file_path", "file_name", "input", "bam", "cram", "wig", "bam_file"];
-const SAMPLE: &[&str] = &["sample", "sample_id", "sample_name", "name", "id"];
+pub(crate) const FILE: &[&str] = &["file", "path", "file_path", "file_name", "input", "bam", "cram", "wig", "bam_file"];
+pub(crate) const SAMPLE: &[&str] = &["sample", "sample_id", "sample_name", "name", "id"];
 const PATIENT: &[&str] = &["patient", "patient_id", "subject", "subject_id", "donor", "individual"];
 const DAY: &[&str] = &["day", "days", "study_day"];
 const DATE: &[&str] = &["date", "collection_date", "draw_date", "sample_date", "sampling_date"];
