@@ -155,7 +155,7 @@ fn fraction_and_ploidy(found: &Findings, picture: Svg) -> Section {
         let place = format!("fraction {}, ploidy {:.1}", percent(mode.tumor_fraction), mode.ploidy);
         facts.push(match found.modes.len() {
             1 => ("Likeliest solution".to_owned(), place),
-            _ => (format!("Solution {letter}"), format!("{place}; probability {}", chance(mode.probability))),
+            _ => (format!("Solution {letter}, probability {}", chance(mode.probability)), place),
         });
     }
     facts.push(("t-MAD-like score".to_owned(), format!("{:.4}", found.measures.t_mad)));

@@ -11,7 +11,7 @@ fn tumor(chrom: usize, megabase: u32) -> f32 {
     match (chrom, megabase) {
         (17, 38) => 30.0,
         (8, 46..) | (1, 125..) | (20, _) => 3.0,
-        (11, 70..90) => 4.0,
+        (11, 70..100) => 4.0,
         (8, _) | (13, _) | (17, ..24) | (4, 100..) => 1.0,
         (24, _) => 1.0,
         _ => 2.0,
@@ -60,7 +60,7 @@ fn a_known_tumour_is_recovered() {
     }
     let amplified: Vec<_> = found.amplifications().map(|s| (s.chrom.to_string(), s.start, s.end)).collect();
     assert_eq!(amplified, [("17".to_owned(), 38_000_000, 39_000_000)]);
-    assert!((0.16..0.2).contains(&found.altered_share.unwrap()), "{:?}", found.altered_share);
+    assert!((0.16..0.21).contains(&found.altered_share.unwrap()), "{:?}", found.altered_share);
 }
 
 #[test]

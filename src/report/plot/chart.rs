@@ -121,7 +121,7 @@ impl Chart {
             let y = top + (rows - 0.5) * LEGEND_ROW;
             *body += &match swatch {
                 Swatch::Point => format!(r#"<circle cx="{}" cy="{y}" r="4.5" fill="{}"/>"#, Px(x + 11.0), style.color),
-                Swatch::Line => format!(r#"<path d="M{} {y}h16" {}/>"#, Px(x), style.stroke(2.0)),
+                Swatch::Line => format!(r#"<path d="M{} {y}h16" {}/>"#, Px(x), style.clone().size(2.0).stroke(2.0)),
                 Swatch::Area => format!(r#"<path d="M{} {}h14v10h-14z" {}/>"#, Px(x + 2.0), y - 5.0, style.fill(1.0)),
             };
             *body += &text(x + 20.0, y + 4.0, "", name);
