@@ -60,7 +60,7 @@ def score(out: Path, case: Row, truth: dict[str, list[float]]) -> Score:
     step = int(bins[0]["end"]) - int(bins[0]["start"])
     copies = [round(truth[b["chrom"]][int(b["start"]) // step]) for b in bins]
     wanted = directions(copies)
-    right = [b["direction"] == direction for b, direction in zip(bins, wanted)]
+    right = [b["direction"] == direction for b, direction in zip(bins, wanted, strict=True)]
     confidence = {
         (segment["chrom"], start): float(segment["confidence"])
         for segment in read_table(out / f"{case['case']}.segments.tsv")
@@ -71,9 +71,9 @@ def score(out: Path, case: Row, truth: dict[str, list[float]]) -> Score:
     return Score(
         float(case["fraction"]),
         fmean(right),
-        fmean(b["copies"] == str(c) for b, c in zip(bins, copies)),
+        fmean(b["copies"] == str(c) for b, c in zip(bins, copies, strict=True)),
         fmean(direction == "neutral" for direction in wanted),
-        [(confidence[place], hit) for place, hit in zip(places, right) if place in confidence],
+        [(confidence[place], hit) for place, hit in zip(places, right, strict=True) if place in confidence],
     )
 
 
@@ -87,7 +87,7 @@ def print_scores(scores: list[Score]) -> None:
     print("confidence\tshare of bins\tmean confidence\tdirection right")
     for low, high in CONFIDENCES:
         if chosen := [call for call in calls if low <= call[0] < high]:
-            stated, right = (fmean(column) for column in zip(*chosen))
+            stated, right = (fmean(column) for column in zip(*chosen, strict=True))
             print(f"{low}-{min(high, 1)}\t{len(chosen) / len(calls):.3f}\t{stated:.3f}\t{right:.3f}")
 
 
@@ -96,7 +96,7 @@ def print_agreement(binary: str, shared: Path, out: Path) -> None:
     subprocess.run([binary, "estimate", "--out", out, wig], check=True, stdout=subprocess.DEVNULL)
     rows = read_table(shared / "data/formats/ichorcna_output/MBC_315.cna.seg")
     called = directions([int(row["MBC_315.copy.number"]) for row in rows])
-    theirs = {(row["chr"], int(row["start"]) - 1): direction for row, direction in zip(rows, called)}
+    theirs = {(row["chr"], int(row["start"]) - 1): direction for row, direction in zip(rows, called, strict=True)}
     ours = {(b["chrom"], int(b["start"])): b["direction"] for b in read_table(out / "MBC_315.bins.tsv")}
     same = [ours[place] == theirs[place] for place in theirs if ours[place] != "NA"]
     print(f"MBC_315: direction agrees with ichorCNA's in {fmean(same):.3f} of {len(same)} bins")
@@ -124,7 +124,7 @@ def run(binary: str, shared: Path, split: str, folder: Path) -> None:
         wigs = [folder / f"{case['case']}.wig" for case in cases if case["build"] == build]
         command = [binary, "estimate", "--genome", build, "--out", str(folder / "out"), *map(str, wigs)]
         subprocess.run(command, check=True, stdout=subprocess.DEVNULL)
-    print_scores([score(folder / "out", case, truth) for case, truth in zip(cases, truths)])
+    print_scores([score(folder / "out", case, truth) for case, truth in zip(cases, truths, strict=True)])
     if split == "test":
         print_agreement(binary, shared, folder / "out")
 
