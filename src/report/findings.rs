@@ -11,7 +11,7 @@ use crate::numeric::mad;
 use crate::profile::{Profile, Sex};
 
 /// The posterior grid's cells along each side.
-const GRID_CELLS: usize = 64;
+pub const GRID_CELLS: usize = 64;
 
 pub(super) struct Findings<'a> {
     pub estimate: &'a Estimate,

@@ -15,7 +15,7 @@ mod table;
 mod tsv;
 
 pub use cohort::write_cohort;
-pub use findings::Measures;
+pub use findings::{GRID_CELLS, Measures};
 pub use run::RunInfo;
 pub use sample::{Row, prepare_folder, write_sample};
 pub use summary::{Summary, percent, spreadsheet_text};

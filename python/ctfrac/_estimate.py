@@ -1,0 +1,61 @@
+"""From a file or arrays to a result."""
+
+import os
+from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from . import _native
+from ._result import Estimate
+
+_SHIPPED = _native.Model()
+
+
+@dataclass(frozen=True, eq=False)
+class Bins:
+    """A table of bins, as arrays, lists or pandas columns with one entry per bin.
+
+    Starts may be 0- or 1-based, and a missing value is NaN.
+    """
+
+    chrom: ArrayLike
+    start: ArrayLike
+    end: ArrayLike
+    value: ArrayLike
+    unit: Literal["count", "depth", "log2_ratio"] = "count"
+
+
+def estimate(
+    source: str | os.PathLike[str] | Bins,
+    *,
+    name: str | None = None,
+    model: _native.Model | None = None,
+    genome: str | None = None,
+    min_mapq: int | None = None,
+    fragment_length: tuple[int, int] | None = None,
+) -> Estimate:
+    """The result for one sample: a file in any format that the command reads, or `Bins`.
+
+    The options and their defaults are those of `ctfrac estimate`. The GIL is released, so threads run side by side.
+    Raises `InputError` if the sample is refused.
+    """
+    given = _as_lists(source) if isinstance(source, Bins) else os.fspath(source)
+    return Estimate(_native.estimate(model or _SHIPPED, given, name, genome, min_mapq, fragment_length))
+
+
+def _as_lists(bins: Bins) -> tuple[list[str], list[int], list[int], list[float], str]:
+    try:
+        start, end, value = (
+            np.ma.filled(np.asanyarray(column, dtype=float), np.nan) for column in (bins.start, bins.end, bins.value)
+        )
+    except (TypeError, ValueError) as cause:
+        raise _native.InputError(f"start, end and value must be numbers: {cause}") from None
+    chrom = np.asarray(bins.chrom)
+    if any(column.ndim != 1 for column in (chrom, start, end, value)):
+        raise _native.InputError("each column must be one-dimensional; give one sample at a time")
+    if not all(np.all((at >= 0) & (at < 2**32) & (at == np.floor(at))) for at in (start, end)):
+        raise _native.InputError("start and end must be whole numbers of bases, from 0")
+    names = [str(name) for name in chrom.tolist()]
+    return names, start.astype(np.uint32).tolist(), end.astype(np.uint32).tolist(), value.tolist(), bins.unit

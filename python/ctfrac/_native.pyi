@@ -1,0 +1,26 @@
+from os import PathLike
+
+__version__: str
+
+class InputError(ValueError): ...
+class ModelError(ValueError): ...
+
+class Model:
+    def __init__(
+        self, path: str | PathLike[str] | None = None, *, panel: str | PathLike[str] | None = None
+    ) -> None: ...
+
+class Estimate:
+    def summary(self) -> str: ...
+    def draws(self, count: int, seed: int) -> tuple[list[float], list[float]]: ...
+    def segments(self) -> str: ...
+    def profile(self) -> str: ...
+
+def estimate(
+    model: Model,
+    source: str | tuple[list[str], list[int], list[int], list[float], str],
+    name: str | None,
+    genome: str | None,
+    min_mapq: int | None,
+    fragment_length: tuple[int, int] | None,
+) -> Estimate: ...

@@ -1,0 +1,57 @@
+//! A result's parts as JSON, under the names that the command's own files use.
+
+use ctfrac::estimate::segments::{CopyNumber, is_germline, relative_log2};
+use ctfrac::genome::Bin;
+use ctfrac::report::{GRID_CELLS, Summary};
+use pyo3::exceptions::PyValueError;
+use pyo3::prelude::*;
+use serde_json::json;
+
+const MOST_DRAWS: usize = 10_000_000;
+
+#[pyclass(frozen, module = "ctfrac._native")]
+pub struct Estimate(pub ctfrac::estimate::Estimate);
+
+#[pymethods]
+impl Estimate {
+    fn summary(&self) -> String {
+        serde_json::to_string(&Summary::from(&self.0)).expect("a summary is plain data")
+    }
+
+    fn draws(&self, py: Python<'_>, count: usize, seed: u64) -> PyResult<(Vec<f64>, Vec<f64>)> {
+        if count > MOST_DRAWS {
+            return Err(PyValueError::new_err(format!("ask for at most {MOST_DRAWS} draws at a time")));
+        }
+        Ok(py.detach(|| self.0.posterior.draws(count, seed).into_iter().unzip()))
+    }
+
+    fn segments(&self, py: Python<'_>) -> String {
+        py.detach(|| json!(self.copy_number().segments).to_string())
+    }
+
+    fn profile(&self, py: Python<'_>) -> String {
+        py.detach(|| {
+            let (profile, copy_number) = (&self.0.profile, self.copy_number());
+            let row = |(index, Bin { chrom, start, end }): (usize, Bin)| {
+                let mask = profile.masks[index];
+                let call = copy_number.segment_at(index).filter(|_| mask.is_none()).and_then(|segment| segment.call);
+                json!({
+                    "chrom": chrom,
+                    "start": start,
+                    "end": end,
+                    "log2": relative_log2(profile, index),
+                    "copies": call.map(|call| call.copies),
+                    "direction": call.map(|call| call.direction),
+                    "left_out": if is_germline(profile, index) { json!("germline") } else { json!(mask) },
+                })
+            };
+            profile.grid.bins().enumerate().map(row).collect::<serde_json::Value>().to_string()
+        })
+    }
+}
+
+impl Estimate {
+    fn copy_number(&self) -> CopyNumber {
+        CopyNumber::of(&self.0, &self.0.posterior.grid(GRID_CELLS))
+    }
+}

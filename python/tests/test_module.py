@@ -1,0 +1,139 @@
+"""Tests of the installed wheel: the module against the command that came with it."""
+
+import json
+import multiprocessing
+import os
+import subprocess
+import sysconfig
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pytest
+
+import ctfrac
+
+ROOT = Path(__file__).parents[2]
+EXAMPLE = ROOT / "examples/plasma.wig"
+
+
+def command(*args):
+    return subprocess.check_output([Path(sysconfig.get_path("scripts"), "ctfrac"), *args], text=True)
+
+
+def printed_summary(*args):
+    return json.loads(command("estimate", "--format", "json", *args))[0]
+
+
+def example_summary():
+    return ctfrac.estimate(EXAMPLE).summary
+
+
+@pytest.fixture(scope="module")
+def table():
+    places = pd.DataFrame(ctfrac.estimate(EXAMPLE).profile())[["chrom", "start", "end"]]
+    counts = [float(line) for line in EXAMPLE.read_text().splitlines() if not line.startswith("fixedStep")]
+    return places[: len(counts)].assign(value=counts)
+
+
+def test_the_summary_is_the_commands_and_has_the_declared_keys():
+    assert example_summary() == printed_summary(EXAMPLE)
+    assert list(example_summary()) == list(ctfrac.Summary.__annotations__)
+    assert command("--version").split() == ["ctfrac", ctfrac.__version__]
+
+
+def test_the_profile_and_segments_are_the_commands(tmp_path):
+    command("estimate", EXAMPLE, "--out", tmp_path)
+    result = ctfrac.estimate(EXAMPLE)
+    for columns, suffix in [(result.profile(), "bins"), (result.segments(), "segments")]:
+        written = pd.read_csv(tmp_path / f"plasma.{suffix}.tsv", sep="\t", dtype={"chrom": str})
+        ours = pd.DataFrame(columns).fillna(np.nan)
+        pd.testing.assert_frame_equal(ours, written, check_dtype=False, atol=6e-4)
+
+
+def test_draws_are_seeded_and_have_the_summarys_quantiles():
+    result = ctfrac.estimate(EXAMPLE)
+    draws = pd.DataFrame(result.draws(40_000))
+    for name in draws:
+        shares = [(draws[name] <= result.summary[name + end]).mean() for end in ("_low", "", "_high")]
+        assert shares == pytest.approx([0.025, 0.5, 0.975], abs=0.012)
+    assert np.array_equal(result.draws(9)["ploidy"], draws.ploidy[:9])
+    assert not np.array_equal(result.draws(9, seed=2)["ploidy"], draws.ploidy[:9])
+    with pytest.raises(ValueError, match="at most"):
+        result.draws(10**12)
+
+
+def test_columns_give_the_files_answer(table):
+    shuffled = table.sample(frac=1, random_state=1)
+    for columns in [dict(table.items()), {name: column.to_numpy() for name, column in shuffled.items()}]:
+        assert ctfrac.estimate(ctfrac.Bins(**columns), name="plasma").summary == example_summary()
+
+
+def test_a_masked_value_is_missing(table):
+    bins = {**table, "value": np.ma.masked_array(table.value, table.chrom == table.chrom[0])}
+    profile = pd.DataFrame(ctfrac.estimate(ctfrac.Bins(**bins)).profile())
+    assert profile.log2[profile.chrom == table.chrom[0]].isna().all()
+
+
+@pytest.mark.parametrize(
+    ("change", "cause"),
+    [
+        (lambda table: {"value": -table.value}, "negative"),
+        (lambda table: {"value": table.value[1:]}, "differ in length"),
+        (lambda table: {"value": table.value // 1000}, "too few reads"),
+        (lambda table: {"value": table[["value", "value"]]}, "one sample at a time"),
+        (lambda table: {"value": ["many"] * len(table)}, "must be numbers"),
+        (lambda table: {"start": table.start - 5}, "whole numbers"),
+        (lambda table: {"start": table.start / 1e7}, "whole numbers"),
+        (lambda table: {"unit": "reads"}, "unknown unit"),
+    ],
+)
+def test_bad_columns_are_refused_with_the_cause(table, change, cause):
+    with pytest.raises(ctfrac.InputError, match=cause):
+        ctfrac.estimate(ctfrac.Bins(**{**table, **change(table)}))
+
+
+@pytest.mark.parametrize(
+    ("source", "options", "error", "cause"),
+    [
+        ("absent.wig", {}, ctfrac.InputError, "absent.wig: no such file"),
+        (EXAMPLE, {"genome": "hg38"}, ctfrac.InputError, "contradicts the file"),
+        (EXAMPLE, {"genome": "mm10"}, ValueError, "use hg19 or hg38"),
+        (EXAMPLE, {"fragment_length": (150, 90)}, ValueError, "shortest"),
+        (EXAMPLE, {"fragment_length": (90, 150)}, ctfrac.InputError, "needs fragment lengths"),
+        (ROOT / "tests/data/reads/cases.bam", {"min_mapq": 200}, ctfrac.InputError, "too few reads: 0 counted"),
+        ([EXAMPLE], {}, TypeError, "PathLike"),
+    ],
+)
+def test_bad_arguments_are_refused_with_the_cause(source, options, error, cause):
+    with pytest.raises(error, match=cause):
+        ctfrac.estimate(source, **options)
+
+
+def test_a_model_and_a_panel_are_used_as_the_command_uses_them(tmp_path):
+    model, panel = ROOT / "assets/default.model", tmp_path / "lab.panel"
+    command("simulate", "--out", tmp_path / "controls", *["-n", "4", "--fraction", "0", "--depth", "0.3"])
+    command("panel", tmp_path / "controls", "-o", panel)
+    summary = ctfrac.estimate(EXAMPLE, model=ctfrac.Model(model, panel=panel)).summary
+    assert summary == printed_summary(EXAMPLE, "--panel", panel) != example_summary()
+    with pytest.raises(ctfrac.ModelError, match="it is a panel, not a model"):
+        ctfrac.Model(panel)
+
+
+def test_other_threads_run_while_a_sample_is_read(tmp_path):
+    """The pipe is fed by Python code, so with the GIL held this would never end."""
+    os.mkfifo(pipe := tmp_path / "plasma.wig")
+
+    def read_a_pipe():
+        with ThreadPoolExecutor() as threads:
+            result = threads.submit(ctfrac.estimate, pipe)
+            pipe.write_bytes(EXAMPLE.read_bytes())
+        assert result.result().summary == expected
+
+    # A child can be stopped if it hangs. That it is forked after an estimate tests the worker threads too.
+    expected = example_summary()
+    child = multiprocessing.get_context("fork").Process(target=read_a_pipe, daemon=True)
+    child.start()
+    child.join(120)
+    assert child.exitcode == 0
