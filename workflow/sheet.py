@@ -1,0 +1,54 @@
+"""The workflow's sample sheets. They are read here, not by ctfrac, because a cloud job does not see their files."""
+
+import csv
+import hashlib
+import re
+from collections import Counter
+from pathlib import Path
+
+from snakemake.exceptions import WorkflowError
+
+Row = dict[str, str]
+
+
+def file_stem(name: str) -> str:
+    """A name that is safe in a path and a wildcard. The digest tells apart names that would otherwise collide."""
+    return f"{re.sub('[^A-Za-z0-9]+', '_', name)[:60]}.{hashlib.sha256(name.encode()).hexdigest()[:10]}"
+
+
+def read_sheet(path: Path) -> dict[str, Row]:
+    """The rows by the file stems of their samples, with each file's path from the working directory."""
+    try:
+        with path.open(newline="", encoding="utf-8-sig") as file:
+            lines = csv.reader(file, delimiter="," if path.suffix.lower() == ".csv" else "\t")
+            table = [[cell.strip() for cell in cells] for cells in lines if "".join(cells).strip()]
+    except (OSError, UnicodeDecodeError, csv.Error) as cause:
+        raise WorkflowError(f"{path}: cannot be read as UTF-8 text: {cause}") from None
+    header = [name.lower() for name in table[0]] if table else []
+    if not {"sample", "file"} <= set(header) or len(table) < 2:
+        raise WorkflowError(
+            f"{path}: give a first row that names the columns sample and file, then a row per sample, "
+            "separated by commas in a .csv file and by tabs in any other"
+        )
+    rows = [dict.fromkeys(header, "") | dict(zip(header, cells, strict=False)) for cells in table[1:]]
+    faults = [
+        f"the row {list(row.values())} lacks a sample or a file" for row in rows if "" in (row["sample"], row["file"])
+    ]
+    names = Counter(row["sample"] for row in rows if row["sample"])
+    faults += [
+        f"the sample {name!r} has {count} rows; give each its own name" for name, count in names.items() if count > 1
+    ]
+    files = [row["file"] for row in rows if "{" in row["file"]]
+    faults += [f"Snakemake would take the braces in {file!r} for a wildcard; rename the file" for file in files]
+    if faults:
+        raise WorkflowError("\n".join(f"{path}: {fault}" for fault in faults))
+    return {file_stem(row["sample"]): row | {"file": str(path.parent / row["file"])} for row in rows}
+
+
+def write_counted_sheet(rows: dict[str, Row], folder: str, path: Path) -> None:
+    """Writes a sheet for ctfrac, in which each file is the sample's wig in `folder`, beside the sheet."""
+    counted = [{"sample": row["sample"], "file": f"{folder}/{stem}.wig"} for stem, row in rows.items()]
+    with path.open("w", newline="", encoding="utf-8") as file:
+        writer = csv.DictWriter(file, ["sample", "file"], delimiter="\t")
+        writer.writeheader()
+        writer.writerows(counted)

@@ -1,0 +1,80 @@
+"""Runs Snakemake and the `ctfrac` on the PATH, on simulated reads."""
+
+import csv
+import re
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+SNAKEFILE = Path(__file__).parents[1] / "Snakefile"
+AWKWARD = "P1 $(touch ran); `touch ran` {x} 'é' ../a"
+
+
+def snakemake(folder, *config):
+    command = [sys.executable, "-m", "snakemake", "-s", SNAKEFILE, "--cores", "2", "--show-failed-logs", "--config"]
+    return subprocess.run([*command, *config], cwd=folder, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True)
+
+
+def write_sheet(path, rows):
+    with path.open("w", newline="", encoding="utf-8-sig") as file:
+        csv.writer(file).writerows([["Sample", "File"], *rows, ["", ""]])
+
+
+def simulate_fragments(path, fraction, seed):
+    flags = f"--fraction {fraction} --reads 4e5 --bin-size 500000 --seed {seed} --name truth".split()
+    (recipe := path.parent / "small.toml").write_text("tumors.histories = 30")
+    subprocess.run(["ctfrac", "simulate", "--out", path.parent, "--recipe", recipe, *flags], check=True)
+    with path.open("w") as out:
+        for line in (path.parent / "truth.wig").read_text().splitlines():
+            if header := re.search(r"chrom=(\S+)", line):
+                chrom, start = header[1], 0
+            else:
+                out.write(f"{chrom}\t{start}\t{start + 167}\t60\t+\n" * int(line))
+                start += 500_000
+
+
+def summary(text):
+    rows = csv.DictReader(text.splitlines(), delimiter="\t")
+    return {row["sample"]: (row["call"], row["tumor_fraction"], row["tumor_fraction_high"]) for row in rows}
+
+
+def test_reads_become_the_commands_own_estimates_with_and_without_a_panel(tmp_path):
+    (data := tmp_path / "my data").mkdir()
+    samples = [(AWKWARD, "a $(touch ran) 'b'.tsv"), ("007", "blank.tsv")]
+    controls = [(f"donor {number}", f"control{number}.tsv") for number in range(4)]
+    for seed, (name, file) in enumerate(samples + controls):
+        simulate_fragments(data / file, 0.4 if name == AWKWARD else 0, seed)
+    write_sheet(data / "samples.csv", samples)
+    write_sheet(data / "controls.csv", controls)
+    direct = ["ctfrac", "estimate", "--format", "tsv", "--genome", "hg19", "--sheet", data / "samples.csv"]
+    results = []
+    for config, flags in [([], []), (["controls=my data/controls.csv"], ["--panel", "results/lab.panel"])]:
+        run = snakemake(tmp_path, "samples=my data/samples.csv", "genome=hg19", *config)
+        assert run.returncode == 0, run.stdout
+        results.append(summary((tmp_path / "results/report/summary.tsv").read_text()))
+        assert results[-1] == summary(subprocess.check_output([*direct, *flags], cwd=tmp_path, text=True))
+        assert [results[-1][name][0] for name, _ in samples] == ["detected", "not_detected"]
+    assert results[0] != results[1]
+    assert (tmp_path / "results/report/index.html").exists()
+    assert not list(tmp_path.rglob("ran"))
+
+
+@pytest.mark.parametrize(
+    ("text", "setting", "cause"),
+    [
+        ("sample;file\na;a.bam\n", "genome=hg19", "names the columns sample and file"),
+        ("sample,file\na,a.bam\na,b.bam\nc\n", "genome=hg19", "lacks a sample or a file.*'a' has 2 rows"),
+        ("sample,file\na,{a}.bam\n", "genome=hg19", "braces"),
+        ("sample,file\na,a.bam\n", "control=more.csv", "the settings are"),
+        ("sample,file\na,a.bam\n", "genome=hg19", "a.bam: the file is empty"),
+    ],
+)
+def test_a_fault_stops_the_run_and_is_named(tmp_path, text, setting, cause):
+    (tmp_path / "samples.csv").write_text(text)
+    (tmp_path / "a.bam").touch()
+    run = snakemake(tmp_path, "samples=samples.csv", setting)
+    assert run.returncode != 0
+    assert re.search(cause, run.stdout, re.DOTALL), run.stdout
+    assert not (tmp_path / "results/report").exists()
