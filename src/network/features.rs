@@ -24,7 +24,7 @@ const SCALARS: usize = 16;
 pub(super) const SUMMARIES: usize = SCALARS + lattice::FEATURES;
 
 /// The network's input for one sample.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, serde::Serialize)]
 pub struct Features {
     pub(super) bins: Vec<f32>,
     pub(super) windows: Vec<f32>,

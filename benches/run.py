@@ -1,0 +1,213 @@
+#!/usr/bin/env python3
+"""Times ctfrac beside its peers, and prints a Markdown table. docs/speed.md has the method and what to install."""
+
+import argparse
+import json
+import re
+import shutil
+import subprocess
+import sys
+import tempfile
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+
+from measure import FailedError, Run, run
+
+ROOT = Path(__file__).resolve().parents[1]
+# Recorded separately, with its cheapest settings: it is on neither PyPI nor Debian.
+ICHORCNA = Run(wall=11.6, cpu=11.6, megabytes=400)
+DISTINCT_WIGS = 500
+IN_PYTHON = """
+import concurrent.futures, os, pathlib, sys, ctfrac
+with concurrent.futures.ThreadPoolExecutor(os.cpu_count()) as threads:
+    print(list(threads.map(lambda path: ctfrac.estimate(path).summary, pathlib.Path(sys.argv[1]).iterdir())))
+"""
+
+
+@dataclass
+class Side:
+    """One program's seconds for a job."""
+
+    seconds: float
+    run: Run
+    name: str = "ctfrac"
+
+    def __str__(self) -> str:
+        time = f"{self.seconds:.3g} s" if self.seconds >= 1 else f"{1000 * self.seconds:.3g} ms"
+        return f"{time} | {self.run.megabytes:.0f}"
+
+
+def row(job: str, target: str, ours: Side, peer: Side | None = None) -> str:
+    ratio = peer.seconds / ours.seconds if peer else 0
+    beside = f"{peer.name} | {peer} | {ratio:,.{2 if ratio < 10 else 0}f}" if peer else " | | | "
+    return f"| {job} | {ours} | {beside} | {target} |"
+
+
+@dataclass
+class Bench:
+    """The programs, and the inputs that jobs share."""
+
+    built: Path
+    reads: Path
+    torch_python: str
+    cnasim: str
+    scratch: Path
+
+    def ctfrac(self, *words: str | int | Path, repeats: int = 1) -> Run:
+        return run(self.built / "ctfrac", *words, repeats=repeats)
+
+    def simulated(self, name: str, count: int, *flags: str) -> list[Path]:
+        self.ctfrac("simulate", "--out", self.scratch / name, "-n", count, "--depth", "0.5", *flags)
+        return sorted((self.scratch / name).glob("*.wig"))
+
+    @cached_property
+    def patients(self) -> list[Path]:
+        return self.simulated("patients", DISTINCT_WIGS)
+
+    def folder(self, wigs: list[Path], count: int) -> Path:
+        """A new folder of `count` samples, which repeats `wigs` if they are too few."""
+        folder = Path(tempfile.mkdtemp(dir=self.scratch))
+        for index in range(count):
+            (folder / f"s{index}.wig").hardlink_to(wigs[index % len(wigs)])
+        return folder
+
+    @cached_property
+    def dump(self) -> Path:
+        (self.scratch / "dump.json").write_text(run(self.built / "examples/network", "dump").output)
+        return self.scratch / "dump.json"
+
+    def torch(self, task: str) -> Run:
+        return run(self.torch_python, ROOT / "benches/peers/torch_peer.py", task, self.dump)
+
+    def best_torch(self, task: str) -> Side:
+        done = self.torch(task)
+        best = json.loads(done.output)
+        return Side(1 / best["rate"], done, f"PyTorch (batch {best['batch']}, threads {best['threads']})")
+
+    def network(self, *task: str | int) -> Side:
+        done = run(self.built / "examples/network", *task)
+        return Side(1 / float(done.output), done)
+
+    @cached_property
+    def histories(self) -> tuple[Side, Run]:
+        """One history, and the whole process that goes on to the paper's library and profiles."""
+        done = run(self.built / "examples/histories", "time")
+        number, unit = re.findall(r"([\d.]+)(µs|ms|s)$", done.output, re.MULTILINE)[0]
+        return Side(float(number) * {"µs": 1e-6, "ms": 1e-3, "s": 1}[unit], done), done
+
+
+def wigs(bench: Bench) -> Iterator[str]:
+    peer = Side(ICHORCNA.cpu, ICHORCNA, "ichorCNA, recorded")
+    one = bench.ctfrac("estimate", ROOT / "examples/plasma.wig", repeats=51)
+    yield row("One 1 Mb wig, whole process, CPU", "10 ms, 40 MB", Side(one.cpu, one), peer)
+    for count in (1000, 10_000):
+        many = bench.ctfrac("estimate", "--format", "tsv", bench.folder(bench.patients, count))
+        job = f"{count:,} wigs, CPU each ({many.cpu / many.wall:.1f} cores busy)"
+        yield row(job, "3 ms, flat memory", Side(many.cpu / count, many), peer)
+
+
+def python(bench: Bench) -> Iterator[str]:
+    folder = bench.folder(bench.patients, 5000)
+    module, command = run(sys.executable, "-c", IN_PYTHON, folder), bench.ctfrac("estimate", "--format", "tsv", folder)
+    peer = Side(command.wall, command, "the command")
+    yield row("5,000 wigs from Python threads, wall", "ratio 0.83", Side(module.wall, module), peer)
+
+
+def reads(bench: Bench) -> Iterator[str]:
+    run(sys.executable, ROOT / "benches/make_reads.py", bench.reads)
+    for name, repeats in [("3m.bam", 3), ("30m.bam", 1), ("3m.cram", 3)]:
+        path, job = bench.reads / name, f"{name.split('.')[1].upper()} of {name.split('m')[0]} M reads to answer"
+        run("cksum", path)  # Into the page cache.
+        ours = bench.ctfrac("estimate", "--threads", 2, path, repeats=repeats)
+        reference = ["-T", str(bench.reads / "reference.fa")] if path.suffix == ".cram" else []
+        samtools = run("samtools", "view", "-c", "-@2", *reference, path, repeats=repeats)
+        peer = Side(samtools.wall, samtools, "`samtools view -c -@2`")
+        yield row(f"{job}, wall", "ratio 0.67" if reference else "ratio 1, 100 MB", Side(ours.wall, ours), peer)
+        if not reference:
+            bgzip = run("bgzip", "-t", path, repeats=repeats)
+            yield row(f"{job}, CPU", "ratio 0.83", Side(ours.cpu, ours), Side(bgzip.cpu, bgzip, "`bgzip -t`"))
+
+
+def network(bench: Bench) -> Iterator[str]:
+    print(f"largest gaps from PyTorch on the same weights: {bench.torch('check').output}", end="", file=sys.stderr)
+    job = "Network and posterior summary, per sample on one thread"
+    yield row(job, "ratio 3", bench.network("posterior"), bench.best_torch("posterior"))
+
+
+def training(bench: Bench) -> Iterator[str]:
+    peer = bench.best_torch("train")
+    for batch in (256, 1024):
+        yield row(f"Training in batches of {batch}, wall per example", "ratio 2", bench.network("train", batch), peer)
+
+
+def tumors(bench: Bench) -> Iterator[str]:
+    one, whole = bench.histories
+    yield row("One history of 500 cells", "45 ms", one)
+    yield row("1,000 histories and 250,000 profiles, wall", "60 s, 2,000 MB", Side(whole.wall, whole))
+
+
+def cnasim(bench: Bench) -> Iterator[str]:
+    flags = "-m 0 -U -B 500000 -w -v -c 4 -n 500 -s 2 -k 100000 -l1 100000"
+    done = run(bench.cnasim, *flags.split(), "-o", bench.scratch / "cnasim")
+    yield row("One history of 500 cells", "ratio 1,000", bench.histories[0], Side(done.cpu, done, "CNAsim"))
+
+
+def scaling(bench: Bench) -> Iterator[str]:
+    blanks = bench.simulated("blanks", 200, "--fraction", "0")
+    jobs: list[tuple[str, int, Callable[[int], list[str | int | Path]]]] = [
+        ("`panel` of {} controls", 200, lambda size: ["panel", bench.folder(blanks, size)]),
+        ("`fit-noise` on {} controls", 200, lambda size: ["fit-noise", bench.folder(blanks, size)]),
+        ("`track` of {} draws", 100, lambda size: ["track", bench.folder(bench.patients, size)]),
+        ("`validate calibration` on {} cases", 3000, lambda size: ["validate", "calibration", "-n", size]),
+        (
+            "`validate spike-in` on {} cases",
+            3000,
+            lambda size: ["validate", "spike-in", "-n", size, "--controls", bench.folder(blanks, 10)],
+        ),
+        ("`estimate --out` on {} wigs", 500, lambda size: ["estimate", bench.folder(bench.patients, size)]),
+    ]
+    for index, (job, size, command) in enumerate(jobs):
+        small, large = (bench.ctfrac(*command(n), "--out", bench.scratch / f"{index}.{n}") for n in (size // 10, size))
+        linear = Side(10 * small.cpu, small, "10 times a tenth")
+        yield row(job.format(f"{size:,}") + ", CPU", "ratio 1", Side(large.cpu, large), linear)
+
+
+JOBS = {job.__name__: job for job in (wigs, python, reads, network, training, tumors, cnasim, scaling)}
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument(
+        "jobs", nargs="*", metavar="JOB", help=f"of {', '.join(JOBS)}, or all (default: all but cnasim)"
+    )
+    parser.add_argument("--built", type=Path, help="a folder with ctfrac and examples/ (default: build them)")
+    parser.add_argument("--reads", type=Path, default=ROOT / "target/reads", help="where 5 GB of reads are kept")
+    parser.add_argument("--torch-python", default=sys.executable, help="a Python with torch, sbi and safetensors")
+    parser.add_argument("--cnasim", default="cnasim", help="CNAsim's program")
+    args = parser.parse_args()
+    names = list(JOBS) if args.jobs == ["all"] else args.jobs or [name for name in JOBS if name != "cnasim"]
+    if unknown := set(names) - set(JOBS):
+        parser.error(f"no such job: {', '.join(unknown)}")
+    if not shutil.which("time"):
+        parser.error("install GNU time, which measures peak memory")
+    if not args.built:
+        build = "cargo build --release --bins --example network --example histories --target-dir target"
+        subprocess.run(build.split(), cwd=ROOT, check=True)
+    print("| Job | ctfrac | Peak MB | Peer | Its time | Its peak MB | Ratio | Target |\n" + "|---" * 8 + "|")
+    failed = False
+    with tempfile.TemporaryDirectory() as scratch:
+        bench = Bench(args.built or ROOT / "target/release", args.reads, args.torch_python, args.cnasim, Path(scratch))
+        for name in names:
+            try:
+                for line in JOBS[name](bench):
+                    print(line, flush=True)
+            except FailedError as error:
+                print(f"the job {name} failed: {error}", file=sys.stderr)
+                failed = True
+    return int(failed)
+
+
+if __name__ == "__main__":
+    sys.exit(main())
