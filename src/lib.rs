@@ -17,6 +17,7 @@
 //! | read reads, counts or ratios | [`input::read`] |
 //! | estimate | [`estimate::Estimator`] |
 //! | build or use a lab's panel | [`panel::Panel::build`], [`panel::Assay`] |
+//! | follow a patient's draws | [`track::Tracker`] |
 //! | load or save a model, noise model or panel | [`archive::Stored`] |
 //! | fit a noise model | [`noise::NoiseModel::fit_folders`] |
 //! | simulate samples | [`train::Recipe::world`], then [`simulate::Simulator`] |
@@ -30,6 +31,8 @@
 pub mod archive;
 pub mod estimate;
 pub mod files;
+#[cfg(test)]
+mod fixtures;
 pub mod genome;
 pub mod input;
 pub mod network;
@@ -40,6 +43,7 @@ pub mod profile;
 pub mod random;
 pub mod report;
 pub mod simulate;
+pub mod track;
 pub mod train;
 pub mod tumor;
 pub mod validate;

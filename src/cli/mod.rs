@@ -9,6 +9,7 @@ mod model;
 mod panel;
 mod progress;
 mod simulate;
+mod track;
 mod train;
 mod validate;
 
@@ -32,6 +33,7 @@ pub struct Cli {
 enum Command {
     Estimate(estimate::Args),
     Count(count::Args),
+    Track(track::Args),
     Panel(panel::Args),
     Validate(validate::Args),
     Simulate(simulate::Args),
@@ -51,6 +53,7 @@ impl Cli {
         match self.command {
             Command::Estimate(args) => args.run(),
             Command::Count(args) => args.run(),
+            Command::Track(args) => args.run(),
             Command::Panel(args) => args.run(),
             Command::Validate(args) => args.run(),
             Command::Simulate(args) => args.run(),

@@ -74,6 +74,12 @@ fn describe(Built { panel, checked }: &Built, out: &mut dyn Write) -> io::Result
     ];
     writeln!(out)?;
     write_aligned(&rows, out)?;
+    if both[1].upper_bound > 0.95 * both[0].upper_bound {
+        writeln!(
+            out,
+            "\nThe panel gains little: the model already removes this background, or the controls are few or shallow."
+        )?;
+    }
     if checked.iter().any(|control| matches!(control.verdict, Verdict::LikeCancer(_))) {
         writeln!(out, "\nFalse calls include the controls that look like cancer. Leave out any that are known to be.")?;
     }

@@ -57,6 +57,11 @@ impl Artefacts {
         Artefacts { grid, gc, shapes }
     }
 
+    /// The smooth patterns that drift is made of, each with mean 0 and RMS 1.
+    pub fn shapes(&self) -> &[Vec<f32>] {
+        &self.shapes
+    }
+
     /// Adds smooth drift with an RMS of about `size`.
     pub fn add_drift(&self, log2: &mut [f32], size: f32, rng: &mut Rng) {
         for shape in self.shapes.sample(rng, SHAPES_PER_DRAW) {

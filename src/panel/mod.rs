@@ -118,6 +118,9 @@ impl Panel {
         // The mean of a bin that few controls have is noisier than the rest, so it is shrunk.
         let usual = f64::from(median(totals.iter().map(|total| total.1 as f32))).max(f64::MIN_POSITIVE);
         let mean: Vec<f32> = totals.iter().map(|&(sum, weight)| (sum / weight.max(usual)) as f32).collect();
+        if without.is_some_and(|index| self.controls[index].opposes(&mean)) {
+            return Templates::default();
+        }
         let limit = WILD_LOG2.max(5.0 * neighbour_noise(&mean));
         let unless_wild = |(bin, &value): (usize, &f32)| {
             let around = || median(mean[bin.saturating_sub(2)..mean.len().min(bin + 3)].iter().copied());
@@ -142,6 +145,14 @@ impl Panel {
 }
 
 impl Control {
+    /// Whether the others' mean runs against this control from bin to bin. It does when the model's templates were
+    /// fitted to these controls: their residuals then sum to 0, and the others would cancel this one's noise.
+    fn opposes(&self, others: &[f32]) -> bool {
+        let steps = self.log2.windows(2).zip(others.windows(2));
+        let products = steps.map(|(own, others)| (own[1] - own[0]) * (others[1] - others[0]));
+        products.filter(|product| !product.is_nan()).sum::<f32>() < 0.0
+    }
+
     fn add_to(&self, totals: &mut [(f64, f64)], sign: f64) {
         /// Donors differ by about this much in log2, so no depth earns one of them all the weight.
         const DONOR_SD: f64 = 0.02;

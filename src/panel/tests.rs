@@ -1,22 +1,12 @@
 use super::*;
 use crate::estimate::{Call, Estimator};
-use crate::genome::{Build, Chrom};
-use crate::input::{Coverage, ReadStats, Unit};
+use crate::fixtures::{plasma, tumor};
+use crate::genome::Build;
+use crate::input::ReadStats;
 use crate::network::Model;
-use crate::random::{normal, stream};
 
-/// A donor with 2% noise, in a lab that adds `bias` times a pattern of its own, and with a tumour of `fraction`.
 fn donor(seed: u64, bias: f32, fraction: f32) -> Sample {
-    let grid = Grid::new(Build::Hg19, 1_000_000).unwrap();
-    let (lab, rng) = (&mut stream(0, 1), &mut stream(seed, 0));
-    let gaps = crate::genome::Tracks::of(Build::Hg19);
-    let values = grid.bins().zip(grid.finest_parts()).map(|(bin, parts)| {
-        let copies = [0.0, 1.0, 0.0, -1.0, 0.0][bin.chrom.index() % 5];
-        let level = (1.0 + bias * normal(lab)) * (1.0 + fraction * copies / 2.0) * (1.0 + 0.02 * normal(rng));
-        if bin.chrom == Chrom::Y || !gaps.is_usable(parts.start) { 0.0 } else { (2500.0 * level).round() }
-    });
-    let coverage = Coverage { grid, unit: Unit::Count, values: values.collect() };
-    Sample { name: format!("donor{seed}"), coverage, reads: None }
+    plasma(seed, bias, tumor(fraction, 5))
 }
 
 fn panel(controls: u64, bias: f32) -> Panel {
@@ -51,6 +41,16 @@ fn a_control_does_not_cancel_its_own_noise() {
     let with_itself = Estimator::with_templates(Model::shipped(), &panel.templates(None)).estimate(&control);
     assert!(with_itself.profile.noise < 0.018);
     assert!(noise_with(panel, &control) > 0.019);
+}
+
+#[test]
+fn controls_that_the_model_was_fitted_to_show_no_false_gain() {
+    let samples: Vec<Sample> = (1..=10).map(|seed| donor(seed, 0.02, 0.0)).collect();
+    let mean = Panel::build(Model::shipped(), &samples).unwrap().panel.templates(None);
+    let adapted = Model { templates: Model::shipped().templates.extended(&mean), ..Model::shipped().clone() };
+    for Checked { with, without, .. } in Panel::build(&adapted, &samples).unwrap().checked {
+        assert!(with.bin_noise > 0.97 * without.bin_noise, "{with:?} {without:?}");
+    }
 }
 
 #[test]

@@ -12,6 +12,8 @@ mod sample;
 mod sample_page;
 mod summary;
 mod table;
+mod tracked;
+mod trend;
 mod tsv;
 
 pub use cohort::write_cohort;
@@ -20,3 +22,5 @@ pub use run::RunInfo;
 pub use sample::{Row, prepare_folder, write_sample};
 pub use summary::{Summary, percent, spreadsheet_text};
 pub use table::{Format, write_aligned, write_summaries};
+pub use tracked::{Series, TrackedSummary, write_tracked};
+pub use trend::trend_page;

@@ -87,6 +87,11 @@ impl Summary {
         }
     }
 
+    pub(super) fn for_spreadsheets(&self) -> Summary {
+        let guard = |text| spreadsheet_text(text).into_owned();
+        Summary { sample: guard(&self.sample), notes: guard(&self.notes), ..self.clone() }
+    }
+
     /// The ploidy as a person should read it.
     pub fn ploidy_in_words(&self) -> String {
         if self.ploidy_informative {

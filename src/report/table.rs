@@ -2,7 +2,9 @@
 
 use std::io::{self, Write};
 
-use super::{Summary, spreadsheet_text};
+use serde::Serialize;
+
+use super::Summary;
 
 /// How results are printed.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, clap::ValueEnum)]
@@ -33,19 +35,20 @@ pub fn write_summaries(summaries: &[Summary], format: Format, out: &mut dyn Writ
             };
             write_aligned(&std::iter::once(header).chain(summaries.iter().map(row)).collect::<Vec<_>>(), out)
         }
-        Format::Tsv => {
-            let mut writer = csv::WriterBuilder::new().delimiter(b'\t').from_writer(out);
-            for summary in summaries {
-                writer
-                    .serialize(Summary { sample: spreadsheet_text(&summary.sample).into_owned(), ..summary.clone() })?;
-            }
-            writer.flush()
-        }
-        Format::Json => {
-            serde_json::to_writer_pretty(&mut *out, summaries)?;
-            writeln!(out)
-        }
+        Format::Tsv => write_tsv(summaries.iter().map(Summary::for_spreadsheets), out),
+        Format::Json => write_json(summaries, out),
     }
+}
+
+pub(super) fn write_tsv(mut rows: impl Iterator<Item = impl Serialize>, out: &mut dyn Write) -> io::Result<()> {
+    let mut writer = csv::WriterBuilder::new().delimiter(b'\t').from_writer(out);
+    rows.try_for_each(|row| writer.serialize(row))?;
+    writer.flush()
+}
+
+pub(super) fn write_json(rows: &[impl Serialize], out: &mut dyn Write) -> io::Result<()> {
+    serde_json::to_writer_pretty(&mut *out, rows)?;
+    writeln!(out)
 }
 
 /// Writes rows with each column padded to its widest cell.

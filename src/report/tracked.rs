@@ -1,0 +1,162 @@
+//! A tracked draw's row of results.
+
+use std::io::{self, Write};
+
+use serde::Serialize;
+
+use super::summary::rounded;
+use super::table::{write_json, write_tsv};
+use super::{Format, Summary, spreadsheet_text, write_aligned};
+use crate::estimate::Call;
+use crate::track::{Basis, Flag, Tracked, Trend};
+
+/// The columns of `estimate`, then those that tracking adds.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct TrackedSummary {
+    /// The fraction and call, in the light of the other draws.
+    #[serde(flatten)]
+    pub summary: Summary,
+    /// The draw's place in its series.
+    #[serde(flatten)]
+    pub series: Series,
+}
+
+/// The columns that tracking adds. Those that do not apply are empty in TSV and null in JSON.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct Series {
+    /// The sheet's patient.
+    pub patient: Option<String>,
+    /// The sheet's day, or the days since the patient's first date.
+    pub day: Option<f64>,
+    /// The sheet's date.
+    pub date: Option<String>,
+    /// `alone`, `baseline` or `pattern`: see [`Basis`].
+    pub basis: &'static str,
+    /// The sample whose pattern the draw was measured against.
+    pub baseline: Option<String>,
+    /// How many SDs the amount of that pattern lies above 0.
+    pub z_score: Option<f64>,
+    /// Why the draw could not be measured against a pattern.
+    pub flag: Option<Flag>,
+    /// The draw that the change is from.
+    pub previous: Option<String>,
+    /// The tumour's share of the DNA over the previous draw's. Empty if unbounded.
+    pub change: Option<f64>,
+    /// The bottom of its 95% interval. Empty if unbounded.
+    pub change_low: Option<f64>,
+    /// The top of its 95% interval. Empty if unbounded.
+    pub change_high: Option<f64>,
+    /// The change's direction.
+    pub trend: Option<Trend>,
+}
+
+impl From<&Tracked> for TrackedSummary {
+    fn from(tracked: &Tracked) -> TrackedSummary {
+        let Tracked { draw, reading, change } = tracked;
+        let notes: Vec<String> = tracked.note().into_iter().chain(draw.estimate.notes()).collect();
+        let summary = Summary {
+            tumor_fraction: rounded(reading.tumor_fraction.median, 4),
+            tumor_fraction_low: rounded(reading.tumor_fraction.low, 4),
+            tumor_fraction_high: rounded(reading.tumor_fraction.high, 4),
+            ploidy: rounded(reading.ploidy.median, 3),
+            ploidy_low: rounded(reading.ploidy.low, 3),
+            ploidy_high: rounded(reading.ploidy.high, 3),
+            call: reading.call,
+            tumor_probability: rounded(reading.tumor_probability, 4),
+            ploidy_informative: reading.ploidy_informative,
+            tumor_dna_share: rounded(reading.dna_share, 4),
+            notes: notes.join("; "),
+            ..Summary::from(&draw.estimate)
+        };
+        let (basis, baseline) = match &reading.basis {
+            Basis::Alone => ("alone", None),
+            Basis::Baseline => ("baseline", None),
+            Basis::Pattern(name) => ("pattern", Some(name.clone())),
+        };
+        let ratios = change.as_ref().map(|change| [change.ratio.median, change.ratio.low, change.ratio.high]);
+        let ratio = |index: usize| Some(rounded(ratios?[index], 4)).filter(|ratio| ratio.is_finite());
+        let series = Series {
+            patient: draw.source.patient.clone(),
+            day: draw.source.day,
+            date: draw.source.date.clone(),
+            z_score: reading.z_score.map(|score| rounded(score, 2)),
+            flag: reading.flag.as_ref().map(|flag| flag.0),
+            previous: change.as_ref().map(|change| change.since.clone()),
+            change: ratio(0),
+            change_low: ratio(1),
+            change_high: ratio(2),
+            trend: change.as_ref().map(|change| change.trend()),
+            basis,
+            baseline,
+        };
+        TrackedSummary { summary, series }
+    }
+}
+
+impl TrackedSummary {
+    /// The change as a person should read it: `fall, x0.21 (0.19-0.23)`, or one bound if a draw may be clear.
+    pub fn change_in_words(&self) -> String {
+        let Series { change, change_low, change_high, trend: Some(trend), .. } = self.series else {
+            return String::new();
+        };
+        let short = |ratio: f64| {
+            let decimals = if ratio > 0.0 { (1.0 - ratio.log10().floor()).clamp(0.0, 4.0) as usize } else { 0 };
+            format!("{ratio:.decimals$}")
+        };
+        match (change, change_low, change_high) {
+            (.., Some(high)) if self.summary.call == Call::NotDetected => format!("{trend}, below x{}", short(high)),
+            (Some(ratio), Some(low), Some(high)) => {
+                format!("{trend}, x{} ({}-{})", short(ratio), short(low), short(high))
+            }
+            (_, Some(low), _) if low > 0.0 => format!("{trend}, above x{}", short(low)),
+            _ => trend.to_string(),
+        }
+    }
+
+    /// The date, or else the day, or else nothing.
+    pub fn time_in_words(&self) -> String {
+        self.series.date.clone().or(self.series.day.map(|day| format!("day {day}"))).unwrap_or_default()
+    }
+
+    fn for_spreadsheets(&self) -> (Summary, Series) {
+        let guard = |text: &Option<String>| text.as_deref().map(|text| spreadsheet_text(text).into_owned());
+        let Series { patient, baseline, previous, .. } = &self.series;
+        let series = Series {
+            patient: guard(patient),
+            baseline: guard(baseline),
+            previous: guard(previous),
+            ..self.series.clone()
+        };
+        (self.summary.for_spreadsheets(), series)
+    }
+}
+
+/// Writes a row per draw.
+pub fn write_tracked(rows: &[TrackedSummary], format: Format, out: &mut dyn Write) -> io::Result<()> {
+    match format {
+        Format::Table => {
+            let header = ["sample", "call", "tumour fraction (95%)", "ploidy (95%)", "change (95%)", "notes"];
+            let cells = |row: &TrackedSummary| {
+                let TrackedSummary { summary, series } = row;
+                let place = [series.patient.clone().unwrap_or_default(), row.time_in_words()].join(" ");
+                [
+                    if place == " " {
+                        summary.sample.clone()
+                    } else {
+                        format!("{} ({})", summary.sample, place.trim())
+                    },
+                    summary.call.to_string(),
+                    summary.fraction_in_words(),
+                    summary.ploidy_in_words(),
+                    row.change_in_words(),
+                    summary.notes.clone(),
+                ]
+                .map(|cell| cell.replace(char::is_control, " "))
+            };
+            let lines = std::iter::once(header.map(str::to_owned)).chain(rows.iter().map(cells));
+            write_aligned(&lines.collect::<Vec<_>>(), out)
+        }
+        Format::Tsv => write_tsv(rows.iter().map(TrackedSummary::for_spreadsheets), out),
+        Format::Json => write_json(rows, out),
+    }
+}

@@ -1,0 +1,52 @@
+//! One draw against one pattern: how much of it the draw holds, and whether that is all it holds.
+
+use super::drift::{SHAPES, Shapes};
+use super::fit::{Amount, Regression};
+use super::pairing::Pairing;
+use super::pattern::sure_sex;
+use super::{Flag, Pattern, Reading};
+use crate::estimate::{Call, Estimate};
+use crate::numeric::dot;
+use crate::profile::{Profile, Sex};
+
+/// A draw no longer fits when the structure that the pattern leaves is over this share of what it explains,
+const UNEXPLAINED_SHARE: f32 = 0.5;
+/// and over this RMS in linear ratio, which drift rarely reaches.
+const UNEXPLAINED_RMS: f32 = 0.009;
+/// The lower limit where the pattern would clear a draw that is detected alone, since a miss costs more than a flag.
+const UNEXPLAINED_RMS_TO_CLEAR: f32 = 0.005;
+
+pub(super) struct Comparison {
+    pub amount: Amount,
+    /// Why the amount must not be used.
+    pub flag: Option<Flag>,
+}
+
+impl Comparison {
+    /// `None` if the pattern is flat on the draw's bins.
+    pub fn new(pattern: &Pattern, estimate: &Estimate, shapes: &Shapes) -> Option<Comparison> {
+        let Profile { grid, noise, .. } = estimate.profile;
+        let (pairing, shapes) = (Pairing::new(pattern, &estimate.profile), shapes.on(grid));
+        let (amount, coefficients) =
+            Regression::new(&pairing.without_outliers(grid, noise), &shapes, grid, noise).fit()?;
+        let holds_more = || {
+            let drift = |bin: usize| dot(&shapes[bin * SHAPES..], &coefficients);
+            let (explained, unexplained) = pairing.explained_and_not(amount.value as f32, drift, grid);
+            let tracked = Reading::against(pattern, 0, amount, 1, 0);
+            let floor = if tracked.call == Call::Detected { UNEXPLAINED_RMS } else { UNEXPLAINED_RMS_TO_CLEAR };
+            unexplained > floor.max(UNEXPLAINED_SHARE * explained)
+                || estimate.tumor_fraction.low > tracked.tumor_fraction.high
+        };
+        let flag = match (pattern.sex, sure_sex(estimate)) {
+            _ if pairing.is_copy() => Some(Flag::SameData),
+            (Sex::Male, Sex::Female) | (Sex::Female, Sex::Male) => Some(Flag::OtherSex),
+            _ => (estimate.call == Call::Detected && holds_more()).then_some(Flag::OtherPattern),
+        };
+        Some(Comparison { amount, flag })
+    }
+
+    /// Whether the draw has no pattern of its own to add.
+    pub fn is_same_tumor(&self) -> bool {
+        matches!(self.flag, None | Some(Flag::SameData))
+    }
+}

@@ -1,0 +1,198 @@
+//! A patient's draws, each tested against the copy-number pattern of the one with most tumour.
+//!
+//! Looking for one known pattern is several times more sensitive than looking for any tumour.
+
+mod comparison;
+mod drift;
+mod fit;
+mod level;
+mod pairing;
+mod patients;
+mod pattern;
+mod reading;
+#[cfg(test)]
+mod tests;
+mod tissue;
+
+use std::path::PathBuf;
+
+use rayon::prelude::*;
+
+pub use level::{Change, Trend};
+pub use patients::{MAX_DRAWS, by_patient};
+pub use pattern::Pattern;
+pub use reading::{Basis, Flag, Reading};
+pub use tissue::Tissue;
+
+use crate::estimate::{Call, Estimate};
+use crate::input::{InputError, Source};
+use crate::network::Model;
+use crate::profile::Profile;
+use crate::tumor::TumorError;
+use comparison::Comparison;
+use drift::Shapes;
+use fit::Regression;
+use pairing::Pairing;
+
+/// A baseline's long pieces must stand this many SDs above its noise. Below it, the lab's background is too much of the pattern.
+const MIN_STRENGTH: f64 = 15.0;
+/// The most patterns that a patient's draws are tested against.
+const MAX_PATTERNS: usize = 3;
+
+/// Why draws cannot be tracked.
+#[derive(Debug, thiserror::Error)]
+pub enum TrackError {
+    /// The sheet does not say whose a draw is or when it was taken, or lists too many.
+    #[error("{0}")]
+    Sheet(String),
+    /// The tissue sample cannot be read.
+    #[error(transparent)]
+    Input(#[from] InputError),
+    /// The tissue's segments cannot be read.
+    #[error(transparent)]
+    Segments(#[from] TumorError),
+    /// The tissue profile cannot serve as a pattern.
+    #[error("cannot track against {}: {cause}", path.display())]
+    Tissue {
+        /// The file.
+        path: PathBuf,
+        /// What is wrong with it.
+        cause: String,
+    },
+}
+
+/// One draw, and its result when taken alone.
+#[derive(Clone, Debug)]
+pub struct Draw {
+    /// Whose it is, and when it was taken.
+    pub source: Source,
+    /// What `estimate` says of it.
+    pub estimate: Estimate,
+}
+
+/// One draw's result in the light of the patient's others.
+#[derive(Clone, Debug)]
+pub struct Tracked {
+    /// The draw.
+    pub draw: Draw,
+    /// Its fraction and call.
+    pub reading: Reading,
+    /// The change since the last comparable draw, unless tumour is detected in neither.
+    pub change: Option<Change>,
+}
+
+impl Tracked {
+    /// What the numbers rest on, in words.
+    pub fn note(&self) -> Option<String> {
+        let (reading, alone) = (&self.reading, self.draw.estimate.call);
+        Some(match (&reading.flag, &reading.basis) {
+            (Some((Flag::OtherPattern, name)), _) => {
+                format!("does not fit the pattern of {name} (a new clone, or a swapped sample), so it is read alone")
+            }
+            (Some((Flag::OtherSex, name)), _) => {
+                format!("its sex is not that of {name} (a swapped sample), so it is read alone")
+            }
+            (Some((Flag::SameData, name)), _) => format!("the same data as {name}, so it is read alone"),
+            (None, Basis::Baseline) => "baseline, read alone".to_owned(),
+            (None, Basis::Pattern(name)) if alone == Call::Detected && reading.call != alone => {
+                format!(
+                    "against {name}; read alone it is detected, from the lab's background or a little of a new clone"
+                )
+            }
+            (None, Basis::Pattern(name)) => format!("against {name}"),
+            (None, Basis::Alone) if alone == Call::Unreliable => return None,
+            (None, Basis::Alone) => "no baseline to test it against, so the result is as in estimate".to_owned(),
+        })
+    }
+}
+
+/// Tracks patients. Share one between threads: it caches work per bin size and build.
+#[derive(Debug)]
+pub struct Tracker<'m> {
+    model: &'m Model,
+    shapes: Shapes<'m>,
+}
+
+impl<'m> Tracker<'m> {
+    /// For draws that `model` estimated.
+    pub fn new(model: &'m Model) -> Self {
+        Tracker { model, shapes: Shapes::new(&model.templates) }
+    }
+
+    /// The results for one patient's `draws`, which are in order of time.
+    ///
+    /// The first pattern is the `tissue`'s, or else the strongest draw's. A strong draw that fits no
+    /// pattern gives another, so one swapped sample or a new clone does not hide the tumour in the rest.
+    pub fn track(&self, draws: Vec<Draw>, tissue: Option<Pattern>) -> Vec<Tracked> {
+        let mut candidates: Vec<_> =
+            draws.par_iter().map(|draw| self.as_baseline(&draw.estimate)).enumerate().collect();
+        let strength = |candidate: &Option<(f64, Pattern)>| candidate.as_ref().map_or(0.0, |found| found.0);
+        candidates.sort_by(|a, b| strength(&b.1).total_cmp(&strength(&a.1)));
+        let mut candidates = candidates.into_iter().filter_map(|(index, found)| Some((Some(index), found?.1)));
+
+        // Per pattern: the draw that it is from, and how each other draw compares with it.
+        let mut patterns: Vec<(Option<usize>, Pattern, Vec<Option<Comparison>>)> = Vec::new();
+        let mut next = tissue.map(|pattern| (None, pattern)).or_else(|| candidates.next());
+        while let Some((origin, pattern)) = next.filter(|_| patterns.len() < MAX_PATTERNS) {
+            let compare = |(index, draw): (usize, &Draw)| {
+                let wanted = Some(index) != origin && draw.estimate.call != Call::Unreliable;
+                wanted.then(|| Comparison::new(&pattern, &draw.estimate, &self.shapes))?
+            };
+            let comparisons = draws.par_iter().enumerate().map(compare).collect();
+            patterns.push((origin, pattern, comparisons));
+            let fits = |index: usize| {
+                patterns.iter().any(|(.., all)| all[index].as_ref().is_some_and(Comparison::is_same_tumor))
+            };
+            next = candidates.find(|(index, _)| !index.is_some_and(fits));
+        }
+
+        let read = |(index, Draw { estimate, .. }): (usize, &Draw)| {
+            let compared = || {
+                let numbered = patterns.iter().enumerate();
+                numbered.filter_map(|(number, (_, pattern, all))| Some((number, pattern, all[index].as_ref()?)))
+            };
+            let flag = compared().find_map(|(_, pattern, found)| Some((found.flag?, pattern.name.clone())));
+            if let Some(own) = patterns.iter().position(|(origin, ..)| *origin == Some(index)) {
+                return Reading::baseline(estimate, own, flag.filter(|_| own > 0), index as u64);
+            }
+            let evidence = |found: &Comparison| found.amount.value / found.amount.sd;
+            let fitting = compared().filter(|(.., found)| found.flag.is_none());
+            match fitting.max_by(|a, b| evidence(a.2).total_cmp(&evidence(b.2))) {
+                Some((number, pattern, found)) => {
+                    Reading::against(pattern, number, found.amount, patterns.len(), index as u64)
+                }
+                None => Reading::alone(estimate, flag, index as u64),
+            }
+        };
+        let readings = draws.par_iter().enumerate().map(read).collect();
+        with_changes(draws, readings)
+    }
+
+    /// The draw's pattern and its strength, if it surely holds enough tumour to give one.
+    fn as_baseline(&self, estimate: &Estimate) -> Option<(f64, Pattern)> {
+        let pattern = holds_tumor(estimate).then(|| Pattern::from_estimate(estimate))?;
+        let Profile { grid, noise, .. } = estimate.profile;
+        let long = Pairing::new(&pattern, &estimate.profile).long_pieces(grid);
+        let strength = Regression::new(&long, &self.shapes.on(grid), grid, noise).strength();
+        (strength >= MIN_STRENGTH).then(|| (strength, Pattern { relative_error: strength.recip(), ..pattern }))
+    }
+}
+
+fn holds_tumor(estimate: &Estimate) -> bool {
+    estimate.call == Call::Detected && estimate.tumor_fraction.low > 0.0
+}
+
+fn with_changes(draws: Vec<Draw>, readings: Vec<Reading>) -> Vec<Tracked> {
+    let mut tracked: Vec<Tracked> = Vec::with_capacity(draws.len());
+    for (draw, reading) in draws.into_iter().zip(readings) {
+        // Size selection enriches tumour DNA, so across it a ratio would measure the method.
+        let selection = |draw: &Draw| draw.estimate.reads.as_ref().and_then(|reads| reads.size_selection.clone());
+        let comparable = |earlier: &&Tracked| {
+            earlier.reading.call != Call::Unreliable && selection(&earlier.draw) == selection(&draw)
+        };
+        let earlier = tracked.iter().rfind(comparable);
+        let change = earlier.and_then(|earlier| reading.change_since(&earlier.reading, &earlier.draw.source.name));
+        tracked.push(Tracked { draw, reading, change });
+    }
+    tracked
+}

@@ -1,0 +1,102 @@
+use super::*;
+use crate::estimate::Estimator;
+use crate::fixtures::{plasma, tumor};
+use crate::genome::{Bin, Grid};
+use crate::input::Sample;
+use crate::profile::Sex;
+use crate::tumor::RealTumor;
+
+fn draw(sample: Sample) -> Draw {
+    Draw {
+        source: Source::from_path(sample.name.as_ref()),
+        estimate: Estimator::new(Model::shipped()).estimate(&sample),
+    }
+}
+
+fn track(samples: impl IntoIterator<Item = Sample>, tissue: Option<Pattern>) -> Vec<Tracked> {
+    Tracker::new(Model::shipped()).track(samples.into_iter().map(draw).collect(), tissue)
+}
+
+fn course(fractions: &[f32]) -> impl Iterator<Item = Sample> {
+    (1..).zip(fractions).map(|(seed, &fraction)| plasma(seed, 0.0, tumor(fraction, 5)))
+}
+
+fn against(name: &str) -> Basis {
+    Basis::Pattern(name.to_owned())
+}
+
+#[test]
+fn a_later_baseline_reveals_a_draw_too_slight_to_call_alone() {
+    let results = track(course(&[0.008, 0.25, 0.0]), None);
+    let [slight, baseline, cleared] = &results[..] else { panic!("three draws") };
+    assert_eq!((slight.draw.estimate.call, slight.reading.call), (Call::NotDetected, Call::Detected));
+    assert!(slight.reading.tumor_fraction.contains(0.008) && slight.reading.basis == against("donor2"));
+    assert_eq!(baseline.reading.basis, Basis::Baseline);
+    assert_eq!(baseline.reading.tumor_fraction, baseline.draw.estimate.tumor_fraction);
+    assert!(cleared.reading.call == Call::NotDetected && cleared.reading.tumor_fraction.high < 0.006);
+    let trends = results.iter().map(|result| result.change.as_ref().map(Change::trend));
+    assert_eq!(trends.collect::<Vec<_>>(), [None, Some(Trend::Rise), Some(Trend::Fall)]);
+}
+
+#[test]
+fn a_change_is_known_better_than_either_level() {
+    let later = &track(course(&[0.2, 0.1]), None)[1];
+    let (ratio, level) = (later.change.as_ref().unwrap().ratio, later.reading.tumor_fraction);
+    assert!(ratio.contains(0.5) && ratio.high / ratio.low < 1.2, "{ratio:?}");
+    assert!(level.high / level.low > ratio.high / ratio.low, "{level:?}");
+}
+
+#[test]
+fn shared_germline_variants_and_background_are_not_tumour() {
+    // Too many and too slight for the correction's own rule to mask them.
+    let inherited =
+        |bin: Bin| if bin.chrom.index() < 6 && (30..34).contains(&(bin.start / 1_000_000)) { 1.18 } else { 1.0 };
+    let patient = |seed| plasma(seed, 0.015, |bin| inherited(bin) * tumor(if seed == 1 { 0.1 } else { 0.0 }, 5)(bin));
+    let scores: Vec<f64> =
+        track((1..=21).map(patient), None).iter().filter_map(|result| result.reading.z_score).collect();
+    assert!(scores.len() >= 19 && scores.iter().sum::<f64>() < 0.8 * scores.len() as f64, "{scores:?}");
+}
+
+#[test]
+fn without_a_baseline_each_draw_is_read_alone() {
+    for Tracked { draw, reading, change } in track(course(&[0.0, 0.005, 0.0]), None) {
+        assert_eq!((reading.basis, reading.tumor_fraction, change), (Basis::Alone, draw.estimate.tumor_fraction, None));
+    }
+}
+
+#[test]
+fn another_tumour_is_flagged_and_becomes_a_second_baseline() {
+    let other = [(2, 0.15), (3, 0.015)].map(|(seed, fraction)| plasma(seed, 0.0, tumor(fraction, 4)));
+    let results = track(course(&[0.4]).chain(other), None);
+    assert_eq!(results[1].reading.flag, Some((Flag::OtherPattern, "donor1".to_owned())));
+    assert!(results[1].reading.tumor_fraction.contains(0.15));
+    assert_eq!((&results[2].reading.basis, results[2].reading.call), (&against("donor2"), Call::Detected));
+}
+
+#[test]
+fn a_draw_of_the_other_sex_is_flagged() {
+    let mut draws: Vec<Draw> = course(&[0.15, 0.0]).map(draw).collect();
+    (draws[0].estimate.profile.sex.call, draws[1].estimate.profile.sex.call) = (Sex::Female, Sex::Male);
+    let swapped = &Tracker::new(Model::shipped()).track(draws, None)[1].reading;
+    assert_eq!((&swapped.basis, swapped.flag.as_ref().map(|flag| flag.0)), (&Basis::Alone, Some(Flag::OtherSex)));
+}
+
+#[test]
+fn a_copy_of_the_baseline_is_not_its_own_evidence() {
+    let copy = &track(course(&[0.2]).chain(course(&[0.2])), None)[1].reading;
+    assert_eq!((&copy.basis, copy.flag.as_ref().map(|flag| flag.0)), (&Basis::Alone, Some(Flag::SameData)));
+}
+
+#[test]
+fn copy_numbers_from_tissue_serve_as_the_baseline() {
+    let grid = Grid::model();
+    let copies = grid.bins().take(grid.autosomal_bins()).map(|bin| 2.0 * tumor(1.0, 5)(bin)).collect();
+    let tissue = Pattern::from_copies(RealTumor { name: "biopsy".to_owned(), copies });
+    let reading = &track(course(&[0.01]), Some(tissue))[0].reading;
+    assert_eq!((&reading.basis, reading.call), (&against("biopsy"), Call::Detected));
+    assert!(
+        reading.tumor_fraction.contains(0.01) && reading.tumor_fraction.high < 0.018,
+        "{:?}",
+        reading.tumor_fraction
+    );
+}
