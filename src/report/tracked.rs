@@ -36,7 +36,7 @@ pub struct Series {
     pub baseline: Option<String>,
     /// How many SDs the amount of that pattern lies above 0.
     pub z_score: Option<f64>,
-    /// Why the draw could not be measured against a pattern.
+    /// What is amiss between the draw and a pattern.
     pub flag: Option<Flag>,
     /// The draw that the change is from.
     pub previous: Option<String>,

@@ -18,7 +18,6 @@ const UNEXPLAINED_RMS_TO_CLEAR: f32 = 0.005;
 
 pub(super) struct Comparison {
     pub amount: Amount,
-    /// Why the amount must not be used.
     pub flag: Option<Flag>,
 }
 
@@ -39,14 +38,15 @@ impl Comparison {
         };
         let flag = match (pattern.sex, sure_sex(estimate)) {
             _ if pairing.is_copy() => Some(Flag::SameData),
+            _ if estimate.call == Call::Detected && holds_more() => Some(Flag::OtherPattern),
             (Sex::Male, Sex::Female) | (Sex::Female, Sex::Male) => Some(Flag::OtherSex),
-            _ => (estimate.call == Call::Detected && holds_more()).then_some(Flag::OtherPattern),
+            _ => None,
         };
         Some(Comparison { amount, flag })
     }
 
-    /// Whether the draw has no pattern of its own to add.
-    pub fn is_same_tumor(&self) -> bool {
-        matches!(self.flag, None | Some(Flag::SameData))
+    /// Whether the amount describes the draw. Sex alone does not void it, since X and Y never enter a fraction.
+    pub fn is_usable(&self) -> bool {
+        matches!(self.flag, None | Some(Flag::OtherSex))
     }
 }

@@ -90,7 +90,7 @@ impl Tracked {
                 format!("does not fit the pattern of {name} (a new clone, or a swapped sample), so it is read alone")
             }
             (Some((Flag::OtherSex, name)), _) => {
-                format!("its sex is not that of {name} (a swapped sample), so it is read alone")
+                format!("against {name}, which is of the other sex: one of them may be a swapped sample")
             }
             (Some((Flag::SameData, name)), _) => format!("the same data as {name}, so it is read alone"),
             (None, Basis::Baseline) => "baseline, read alone".to_owned(),
@@ -141,7 +141,9 @@ impl<'m> Tracker<'m> {
             let comparisons = draws.par_iter().enumerate().map(compare).collect();
             patterns.push((origin, pattern, comparisons));
             let fits = |index: usize| {
-                patterns.iter().any(|(.., all)| all[index].as_ref().is_some_and(Comparison::is_same_tumor))
+                patterns
+                    .iter()
+                    .any(|(.., all)| all[index].as_ref().is_some_and(|found| found.flag != Some(Flag::OtherPattern)))
             };
             next = candidates.find(|(index, _)| !index.is_some_and(fits));
         }
@@ -156,10 +158,12 @@ impl<'m> Tracker<'m> {
                 return Reading::baseline(estimate, own, flag.filter(|_| own > 0), index as u64);
             }
             let evidence = |found: &Comparison| found.amount.value / found.amount.sd;
-            let fitting = compared().filter(|(.., found)| found.flag.is_none());
+            let fitting = compared().filter(|(.., found)| found.is_usable());
             match fitting.max_by(|a, b| evidence(a.2).total_cmp(&evidence(b.2))) {
                 Some((number, pattern, found)) => {
-                    Reading::against(pattern, number, found.amount, patterns.len(), index as u64)
+                    let mut reading = Reading::against(pattern, number, found.amount, patterns.len(), index as u64);
+                    reading.flag = found.flag.map(|flag| (flag, pattern.name.clone()));
+                    reading
                 }
                 None => Reading::alone(estimate, flag, index as u64),
             }

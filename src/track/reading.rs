@@ -24,7 +24,7 @@ pub enum Basis {
     Pattern(String),
 }
 
-/// Why a draw cannot be measured against a pattern.
+/// What is amiss between a draw and a pattern.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Flag {
@@ -41,7 +41,7 @@ pub enum Flag {
 pub struct Reading {
     /// Where the numbers come from.
     pub basis: Basis,
-    /// Why the draw cannot be measured against a pattern, and that pattern's name.
+    /// What is amiss between the draw and a pattern, and that pattern's name.
     pub flag: Option<(Flag, String)>,
     /// The call.
     pub call: Call,

@@ -78,7 +78,7 @@ fn a_draw_of_the_other_sex_is_flagged() {
     let mut draws: Vec<Draw> = course(&[0.15, 0.0]).map(draw).collect();
     (draws[0].estimate.profile.sex.call, draws[1].estimate.profile.sex.call) = (Sex::Female, Sex::Male);
     let swapped = &Tracker::new(Model::shipped()).track(draws, None)[1].reading;
-    assert_eq!((&swapped.basis, swapped.flag.as_ref().map(|flag| flag.0)), (&Basis::Alone, Some(Flag::OtherSex)));
+    assert_eq!((&swapped.basis, swapped.flag.as_ref().map(|flag| flag.0)), (&against("donor1"), Some(Flag::OtherSex)));
 }
 
 #[test]

@@ -1,0 +1,251 @@
+#!/usr/bin/env python3
+"""Prints the tables of docs/track.md and docs/panel.md. Needs NumPy and the public data.
+
+    benches/track_figures.py target/release/ctfrac [DATA]
+
+Test tumours are mixed into the read counts of test controls, so each case has a real donor's noise.
+"""
+
+import argparse
+import csv
+import gzip
+import json
+import subprocess
+import tempfile
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+Floats = NDArray[np.float64]
+# A value per bin of each chromosome, named without "chr".
+Bins = dict[str, Floats]
+Result = dict[str, Any]
+
+SEGMENT_GRID = 100_000
+# The name in the tables, the folder of controls, and the build.
+GRAZ = ("10 M reads", "graz_nextseq", "hg19")
+LUCAS = ("20 M reads, hg38", "lucas", "hg38")
+UMCG = ("15 M reads, new lab", "umcg", "hg19")
+
+
+@dataclass
+class Donor:
+    path: Path
+    counts: Bins
+    step: int
+
+    @classmethod
+    def read(cls, path: Path) -> "Donor":
+        counts, step = {}, 0
+        for block in path.read_text().split("fixedStep")[1:]:
+            header, *values = block.splitlines()
+            keys = dict(word.split("=") for word in header.split())
+            counts[keys["chrom"].removeprefix("chr")], step = np.array(values, float), int(keys["step"])
+        return cls(path, counts, step)
+
+    def write(self, path: Path, tumor: Bins, fraction: float, inherited: Bins | None = None) -> Path:
+        """Writes the autosomes as a wig, with `fraction` of the genomes from the tumour."""
+        with path.open("w") as out:
+            for chrom in map(str, range(1, 23)):
+                signal = 1 - fraction + fraction * tumor[chrom] / 2
+                if inherited:
+                    signal = signal * inherited[chrom]
+                counts = self.counts[chrom]
+                counts = counts * signal[: len(counts) * self.step // SEGMENT_GRID].reshape(len(counts), -1).mean(1)
+                out.write(f"fixedStep chrom={chrom} start=1 step={self.step} span={self.step}\n")
+                out.write("\n".join(map(str, counts.round().astype(int).tolist())) + "\n")
+        return path
+
+
+def flat(level: float) -> Bins:
+    return defaultdict(lambda: np.full(250_000_000 // SEGMENT_GRID, level))
+
+
+def germline_variants(rng: np.random.Generator) -> Bins:
+    """Three deletions or duplications of 0.3 to 5 Mb."""
+    ratio = flat(1.0)
+    for _ in range(3):
+        start, length = rng.integers(800), int(np.exp(rng.uniform(np.log(3), np.log(50))))
+        ratio[str(rng.integers(1, 13))][start : start + length] = rng.choice([0.5, 1.5])
+    return ratio
+
+
+def share(hits: Iterable[bool]) -> str:
+    return f"{100 * np.mean(list(hits)):.0f}%"
+
+
+def called(results: Iterable[Result]) -> str:
+    return share(result["call"] == "detected" for result in results)
+
+
+def holds(result: Result, truth: float, column: str = "tumor_fraction") -> bool:
+    low, high = result[f"{column}_low"], result[f"{column}_high"]
+    return low is not None and low <= truth and (high is None or truth <= high)
+
+
+def spearman(first: Sequence[float], second: Sequence[float]) -> str:
+    def ranks(values: Sequence[float]) -> Floats:
+        ordered = np.sort(values)
+        return (np.searchsorted(ordered, values, "left") + np.searchsorted(ordered, values, "right")) / 2
+
+    return f"{np.corrcoef(ranks(first), ranks(second))[0, 1]:.2f}"
+
+
+def print_table(title: str, header: Sequence[str], rows: Iterable[Sequence[str]]) -> None:
+    print(f"\n{title}\n\n| {' | '.join(header)} |\n|{'---|' * len(header)}")
+    for row in rows:
+        print(f"| {' | '.join(row)} |", flush=True)
+
+
+@dataclass
+class Bench:
+    binary: Path
+    data: Path
+    folder: Path
+
+    def run(self, command: str, *args: str | Path) -> list[Result]:
+        output = subprocess.check_output([self.binary, command, "--format", "json", *args])
+        results: list[Result] = json.loads(output)
+        return results
+
+    def run_sheet(self, command: str, rows: Iterable[Sequence[object]]) -> dict[str, Result]:
+        sheet = self.folder / "sheet.csv"
+        with sheet.open("w", newline="") as out:
+            csv.writer(out).writerows([("file", "patient", "day"), *rows])
+        return {result["sample"]: result for result in self.run(command, "--sheet", sheet)}
+
+    def donors(self, batch: str) -> list[Donor]:
+        return [Donor.read(path) for path in sorted((self.data / "controls/test" / batch).glob("*.wig"))]
+
+    def tumors(self, build: str) -> list[Bins]:
+        tumors: dict[str, Bins] = defaultdict(lambda: flat(2.0))
+        with gzip.open(self.data / f"tumors/test/pcawg.{build}.tsv.gz", "rt") as lines:
+            for name, chrom, start, end, copies in list(csv.reader(lines, delimiter="\t"))[1:]:
+                span = slice(int(start) // SEGMENT_GRID, -(-int(end) // SEGMENT_GRID))
+                tumors[name][chrom.removeprefix("chr")][span] = float(copies)
+        return list(tumors.values())
+
+    def follow_ups(self, lab: tuple[str, str, str], baseline: float, inherited: bool = False) -> list[list[str]]:
+        """A patient per tumour. No follow-up has the baseline's donor."""
+        fractions = [baseline, 0.02, 0.005, 0.0025, 0.0]
+        donors, tumors, rng = self.donors(lab[1]), self.tumors(lab[2]), np.random.default_rng(1)
+        sheet = []
+        for patient, tumor in enumerate(tumors):
+            variants = germline_variants(rng) if inherited else None
+            first, *others = rng.permutation(len(donors))
+            for day, (donor, fraction) in enumerate(zip([first, *others * 2], fractions, strict=False)):
+                path = donors[donor].write(self.folder / f"{patient}_{day}.wig", tumor, fraction, variants)
+                sheet.append((path, patient, day))
+
+        def true_change(patient: int) -> float:
+            chroms = [(name, len(counts)) for name, counts in donors[0].counts.items() if name.isdigit()]
+            parts = donors[0].step // SEGMENT_GRID
+            ploidy = np.concatenate([tumors[patient][name][: bins * parts] for name, bins in chroms]).mean()
+            then, now = (f * ploidy / (f * ploidy + 2 * (1 - f)) for f in fractions[:2])
+            return float(now / then)
+
+        def row(command: str) -> list[str]:
+            results = self.run_sheet(command, sheet)
+            days = [[results[f"{patient}_{day}"] for patient in range(len(tumors))] for day in range(len(fractions))]
+            held = share(holds(result, fractions[day]) for day in (1, 2, 3) for result in days[day])
+            cells = [f"`{command}`", *(called(day) for day in reversed(days[1:])), held]
+            if command == "estimate":
+                return ["", "", *cells, "", ""]
+            change = share(holds(result, true_change(patient), "change") for patient, result in enumerate(days[1]))
+            flagged = share(result["flag"] is not None for day in days[1:] for result in day)
+            return [lab[0] + ", germline variants" * inherited, f"{baseline:.0%}", *cells, change, flagged]
+
+        return [row("track"), row("estimate")] if baseline == 0.25 and not inherited else [row("track")]
+
+    def swap(self, fraction: float) -> list[str]:
+        """A 25% baseline, then another donor with another tumour."""
+        donors, tumors = self.donors(GRAZ[1]), self.tumors(GRAZ[2])
+        sheet = []
+        for patient in range(len(tumors)):
+            for day, level in enumerate([0.25, fraction]):
+                donor, tumor = donors[(patient + day) % len(donors)], tumors[patient - day]
+                sheet.append((donor.write(self.folder / f"{patient}_{day}.wig", tumor, level), patient, day))
+        tracked, alone = (list(self.run_sheet(command, sheet).values()) for command in ("track", "estimate"))
+        flagged = share(any(draw["flag"] for draw in pair) for pair in zip(tracked[::2], tracked[1::2], strict=True))
+        reached = (
+            share(result["tumor_fraction_high"] >= fraction for result in both[1::2]) for both in (tracked, alone)
+        )
+        return [f"{fraction:.0%}", flagged, *reached]
+
+    def checkpac(self) -> list[str]:
+        with (self.data / "plasma/index.tsv").open() as lines:
+            rows = [row for row in csv.DictReader(lines, delimiter="\t") if row["cohort"] == "checkpac"]
+        sheet = [((self.data / "plasma" / row["file"]).resolve(), row["patient"], row["day"]) for row in rows]
+        names = [Path(row["file"]).name.split(".")[0] for row in rows]
+        runs = [self.run_sheet(command, sheet) for command in ("track", "estimate")]
+        columns = [[results[name]["tumor_fraction"] for name in names] for results in runs]
+        columns.append([float(row["ichorcna"]) for row in rows])
+        return [spearman(column, [float(row["maf"]) for row in rows]) for column in columns]
+
+    def panel(self, lab: tuple[str, str, str], sizes: Sequence[int]) -> list[list[str]]:
+        """Each test donor has its own random panel of other donors: training ones, if the lab has any."""
+        donors, tumors, rng = self.donors(lab[1]), self.tumors(lab[2]), np.random.default_rng(1)
+        pool = sorted((self.data / "controls/train" / lab[1]).glob("*.wig")) or [donor.path for donor in donors]
+        blanks: dict[int, list[Result]] = defaultdict(list)
+        spiked: dict[int, list[Result]] = defaultdict(list)
+        for number, donor in enumerate(donors):
+            own = enumerate(tumors[number :: len(donors)])
+            files = [donor.write(self.folder / f"{index}.wig", tumor, 0.03) for index, tumor in own]
+            others = [pool[index] for index in rng.permutation(len(pool)) if pool[index] != donor.path]
+            for size in sizes:
+                panel = self.folder / "lab.panel"
+                build: list[str | Path] = [self.binary, "panel", "-o", panel, *others[:size]]
+                # A panel that is refused, for too few usable controls, leaves the lab without one.
+                built = size > 0 and subprocess.run(build, capture_output=True, check=False).returncode == 0
+                blank, *rest = self.run("estimate", donor.path, *files, *(("--panel", panel) if built else ()))
+                blanks[size].append(blank)
+                spiked[size] += rest
+
+        def row(size: int) -> list[str]:
+            false_calls = sum(result["call"] == "detected" for result in blanks[size])
+            bound = np.median([result["tumor_fraction_high"] for result in blanks[size]])
+            error = np.mean([abs(result["tumor_fraction"] - 0.03) for result in spiked[size]])
+            held = share(holds(result, 0.03) for result in spiked[size])
+            cells = [
+                f"{false_calls} of {len(donors)}",
+                f"{bound:.1%}",
+                called(spiked[size]),
+                f"{100 * error:.2f}",
+                held,
+            ]
+            return ["" if size else lab[0], str(size or "none"), *cells]
+
+        return [row(size) for size in sizes]
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser.add_argument("binary", type=Path)
+    parser.add_argument("data", type=Path, nargs="?", default=Path(__file__).absolute().parents[2] / "shared/data")
+    args = parser.parse_args()
+    with tempfile.TemporaryDirectory() as folder:
+        bench = Bench(args.binary.resolve(), args.data, Path(folder))
+        series = [
+            (GRAZ, 0.25, False),
+            (LUCAS, 0.25, False),
+            (UMCG, 0.25, False),
+            (GRAZ, 0.06, True),
+            (UMCG, 0.06, True),
+        ]
+        header = ["Donors", "Baseline", "Command", "Called at 0", "0.25%", "0.5%", "2%", "Level held", "Change held"]
+        print_table("Follow-ups", [*header, "Flagged"], (row for case in series for row in bench.follow_ups(*case)))
+        header = ["Other tumour at", "Flagged", "Not under-read by `track`", "By `estimate`"]
+        print_table("Swaps", header, map(bench.swap, [0.03, 0.1]))
+        print_table("CheckPAC", ["`track`", "`estimate`", "Published ichorCNA"], [bench.checkpac()])
+        panels = [(UMCG, [0, 3]), (GRAZ, [0, 3, 20]), (LUCAS, [0, 3, 20])]
+        header = ["Donors", "Controls", "False calls", "Top of a blank's interval", "Called at 3%", "Error", "Held"]
+        print_table("Panels", header, (row for case in panels for row in bench.panel(*case)))
+
+
+if __name__ == "__main__":
+    main()
