@@ -113,11 +113,11 @@ class Bench:
         results: list[Result] = json.loads(output)
         return results
 
-    def run_sheet(self, command: str, rows: Iterable[Sequence[object]]) -> dict[str, Result]:
+    def run_sheet(self, command: str, rows: Iterable[Sequence[object]], *args: str) -> dict[str, Result]:
         sheet = self.folder / "sheet.csv"
         with sheet.open("w", newline="") as out:
             csv.writer(out).writerows([("file", "patient", "day"), *rows])
-        return {result["sample"]: result for result in self.run(command, "--sheet", sheet)}
+        return {result["sample"]: result for result in self.run(command, "--sheet", sheet, *args)}
 
     def donors(self, batch: str) -> list[Donor]:
         return [Donor.read(path) for path in sorted((self.data / "controls/test" / batch).glob("*.wig"))]
@@ -155,10 +155,12 @@ class Bench:
             held = share(holds(result, fractions[day]) for day in (1, 2, 3) for result in days[day])
             cells = [f"`{command}`", *(called(day) for day in reversed(days[1:])), held]
             if command == "estimate":
-                return ["", "", *cells, "", ""]
+                return ["", "", *cells, "", "", ""]
             change = share(holds(result, true_change(patient), "change") for patient, result in enumerate(days[1]))
             flagged = share(result["flag"] is not None for day in days[1:] for result in day)
-            return [lab[0] + ", germline variants" * inherited, f"{baseline:.0%}", *cells, change, flagged]
+            scores = np.array([[result["z_score"] or 0.0 for result in day] for day in days[2:]])
+            matched = ", ".join(share(day > np.quantile(scores[-1], 0.95)) for day in scores[1::-1])
+            return [lab[0] + ", germline variants" * inherited, f"{baseline:.0%}", *cells, change, flagged, matched]
 
         return [row("track"), row("estimate")] if baseline == 0.25 and not inherited else [row("track")]
 
@@ -182,7 +184,7 @@ class Bench:
             rows = [row for row in csv.DictReader(lines, delimiter="\t") if row["cohort"] == "checkpac"]
         sheet = [((self.data / "plasma" / row["file"]).resolve(), row["patient"], row["day"]) for row in rows]
         names = [Path(row["file"]).name.split(".")[0] for row in rows]
-        runs = [self.run_sheet(command, sheet) for command in ("track", "estimate")]
+        runs = [self.run_sheet(command, sheet, "--genome", "hg19") for command in ("track", "estimate")]
         columns = [[results[name]["tumor_fraction"] for name in names] for results in runs]
         columns.append([float(row["ichorcna"]) for row in rows])
         return [spearman(column, [float(row["maf"]) for row in rows]) for column in columns]
@@ -238,7 +240,11 @@ def main() -> None:
             (UMCG, 0.06, True),
         ]
         header = ["Donors", "Baseline", "Command", "Called at 0", "0.25%", "0.5%", "2%", "Level held", "Change held"]
-        print_table("Follow-ups", [*header, "Flagged"], (row for case in series for row in bench.follow_ups(*case)))
+        print_table(
+            "Follow-ups",
+            [*header, "Flagged", "At 5% false calls"],
+            (row for case in series for row in bench.follow_ups(*case)),
+        )
         header = ["Other tumour at", "Flagged", "Not under-read by `track`", "By `estimate`"]
         print_table("Swaps", header, map(bench.swap, [0.03, 0.1]))
         print_table("CheckPAC", ["`track`", "`estimate`", "Published ichorCNA"], [bench.checkpac()])

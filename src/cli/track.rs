@@ -3,7 +3,7 @@
 use std::io::{self, BufWriter, Write};
 use std::path::PathBuf;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Result, bail, ensure};
 use ctfrac::files::write_atomically;
 use ctfrac::input::{self, ReadOptions, Source};
 use ctfrac::report::{self, Format, TrackedSummary};
@@ -14,6 +14,8 @@ use rayon::prelude::*;
 use super::inputs::ReadArgs;
 use super::model::ModelArgs;
 use super::progress;
+
+const TABLE: &str = "track.tsv";
 
 /// Follow a patient's draws, testing each against the tumour's own copy-number pattern
 #[derive(Debug, clap::Args)]
@@ -60,7 +62,12 @@ impl Args {
             None => vec![None; names.len()],
         };
         if let Some(folder) = &self.out {
-            std::fs::create_dir_all(folder).with_context(|| format!("cannot make the folder {}", folder.display()))?;
+            report::prepare_folder(folder, [])?;
+            let table = folder.join(TABLE).canonicalize().ok();
+            let mut inputs = [&self.sheet, &self.tumor, &self.tumor_segments].into_iter().flatten();
+            if let Some(input) = inputs.find(|input| table.is_some() && input.canonicalize().ok() == table) {
+                bail!("the results would replace the input {}; choose another folder", input.display());
+            }
         }
 
         let bar = progress::bar(patients.iter().map(|draws| draws.len() as u64).sum(), "draws");
@@ -80,7 +87,7 @@ impl Args {
         let mut out = BufWriter::new(io::stdout().lock());
         let printed = report::write_tracked(&rows, self.format, &mut out).and_then(|()| out.flush());
         if let Some(folder) = self.out.filter(|_| !rows.is_empty()) {
-            write_atomically(&folder.join("track.tsv"), |out| report::write_tracked(&rows, Format::Tsv, out))?;
+            write_atomically(&folder.join(TABLE), |out| report::write_tracked(&rows, Format::Tsv, out))?;
             report::trend_page(&rows).save(&folder.join("trend.html"))?;
         }
         ensure!(faults.is_empty(), faults.join("\n"));

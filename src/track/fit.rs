@@ -21,7 +21,7 @@ const BIN_SDS: f32 = 4.0;
 /// The share of a draw's drift that the pattern's source is taken to have too.
 const SHARED_DRIFT: f64 = 0.85;
 /// Breakpoints are placed to fit the source's noise, so shared white noise echoes this much more than on fixed pieces.
-const CHOSEN_BREAKS: f64 = 1.0;
+const CHOSEN_BREAKS: f64 = 1.4;
 /// The relative SD of the echo.
 const ECHO_DOUBT: f64 = 0.6;
 

@@ -106,6 +106,13 @@ impl Tracked {
     }
 }
 
+/// A pattern, the draw that it is from, and how each other draw compares with it.
+struct Reference {
+    pattern: Pattern,
+    origin: Option<usize>,
+    comparisons: Vec<Option<Comparison>>,
+}
+
 /// Tracks patients. Share one between threads: it caches work per bin size and build.
 #[derive(Debug)]
 pub struct Tracker<'m> {
@@ -120,56 +127,40 @@ impl<'m> Tracker<'m> {
     }
 
     /// The results for one patient's `draws`, which are in order of time.
-    ///
+    pub fn track(&self, mut draws: Vec<Draw>, tissue: Option<Pattern>) -> Vec<Tracked> {
+        let references = self.references(&draws, tissue);
+        let readings =
+            draws.par_iter().enumerate().map(|(index, draw)| read(index, &draw.estimate, &references)).collect();
+        for Reference { pattern, .. } in &references {
+            draws.iter_mut().for_each(|draw| pattern.claim_amplicons(&mut draw.estimate.profile));
+        }
+        with_changes(draws, readings)
+    }
+
     /// The first pattern is the `tissue`'s, or else the strongest draw's. A strong draw that fits no
     /// pattern gives another, so one swapped sample or a new clone does not hide the tumour in the rest.
-    pub fn track(&self, draws: Vec<Draw>, tissue: Option<Pattern>) -> Vec<Tracked> {
-        let mut candidates: Vec<_> =
-            draws.par_iter().map(|draw| self.as_baseline(&draw.estimate)).enumerate().collect();
-        let strength = |candidate: &Option<(f64, Pattern)>| candidate.as_ref().map_or(0.0, |found| found.0);
-        candidates.sort_by(|a, b| strength(&b.1).total_cmp(&strength(&a.1)));
-        let mut candidates = candidates.into_iter().filter_map(|(index, found)| Some((Some(index), found?.1)));
-
-        // Per pattern: the draw that it is from, and how each other draw compares with it.
-        let mut patterns: Vec<(Option<usize>, Pattern, Vec<Option<Comparison>>)> = Vec::new();
-        let mut next = tissue.map(|pattern| (None, pattern)).or_else(|| candidates.next());
-        while let Some((origin, pattern)) = next.filter(|_| patterns.len() < MAX_PATTERNS) {
+    fn references(&self, draws: &[Draw], tissue: Option<Pattern>) -> Vec<Reference> {
+        let candidate = |(index, draw): (usize, &Draw)| Some((index, self.as_baseline(&draw.estimate)?));
+        let mut candidates: Vec<_> = draws.par_iter().enumerate().filter_map(candidate).collect();
+        candidates.sort_by(|(_, (a, _)), (_, (b, _))| b.total_cmp(a));
+        let candidates = candidates.into_iter().map(|(index, (_, pattern))| (Some(index), pattern));
+        let mut references: Vec<Reference> = Vec::new();
+        for (origin, pattern) in tissue.map(|pattern| (None, pattern)).into_iter().chain(candidates) {
+            let mut earlier = references.iter().filter_map(|reference| reference.comparisons[origin?].as_ref());
+            if references.len() == MAX_PATTERNS || earlier.any(|found| found.flag != Some(Flag::OtherPattern)) {
+                continue;
+            }
             let compare = |(index, draw): (usize, &Draw)| {
                 let wanted = Some(index) != origin && draw.estimate.call != Call::Unreliable;
                 wanted.then(|| Comparison::new(&pattern, &draw.estimate, &self.shapes))?
             };
-            let comparisons = draws.par_iter().enumerate().map(compare).collect();
-            patterns.push((origin, pattern, comparisons));
-            let fits = |index: usize| {
-                patterns
-                    .iter()
-                    .any(|(.., all)| all[index].as_ref().is_some_and(|found| found.flag != Some(Flag::OtherPattern)))
-            };
-            next = candidates.find(|(index, _)| !index.is_some_and(fits));
+            references.push(Reference {
+                comparisons: draws.par_iter().enumerate().map(compare).collect(),
+                origin,
+                pattern,
+            });
         }
-
-        let read = |(index, Draw { estimate, .. }): (usize, &Draw)| {
-            let compared = || {
-                let numbered = patterns.iter().enumerate();
-                numbered.filter_map(|(number, (_, pattern, all))| Some((number, pattern, all[index].as_ref()?)))
-            };
-            let flag = compared().find_map(|(_, pattern, found)| Some((found.flag?, pattern.name.clone())));
-            if let Some(own) = patterns.iter().position(|(origin, ..)| *origin == Some(index)) {
-                return Reading::baseline(estimate, own, flag.filter(|_| own > 0), index as u64);
-            }
-            let evidence = |found: &Comparison| found.amount.value / found.amount.sd;
-            let fitting = compared().filter(|(.., found)| found.is_usable());
-            match fitting.max_by(|a, b| evidence(a.2).total_cmp(&evidence(b.2))) {
-                Some((number, pattern, found)) => {
-                    let mut reading = Reading::against(pattern, number, found.amount, patterns.len(), index as u64);
-                    reading.flag = found.flag.map(|flag| (flag, pattern.name.clone()));
-                    reading
-                }
-                None => Reading::alone(estimate, flag, index as u64),
-            }
-        };
-        let readings = draws.par_iter().enumerate().map(read).collect();
-        with_changes(draws, readings)
+        references
     }
 
     /// The draw's pattern and its strength, if it surely holds enough tumour to give one.
@@ -180,6 +171,27 @@ impl<'m> Tracker<'m> {
         let strength = Regression::new(&long, &self.shapes.on(grid), grid, noise).strength();
         (strength >= MIN_STRENGTH).then(|| (strength, Pattern { relative_error: strength.recip(), ..pattern }))
     }
+}
+
+/// Reads the draw at `index` against the pattern that it shows most clearly, among those that it fits.
+fn read(index: usize, estimate: &Estimate, references: &[Reference]) -> Reading {
+    let compared = || {
+        let numbered = references.iter().enumerate();
+        numbered.filter_map(|(number, one)| Some((number, &one.pattern, one.comparisons[index].as_ref()?)))
+    };
+    let flag_of = |(_, pattern, found): (usize, &Pattern, &Comparison)| Some((found.flag?, pattern.name.clone()));
+    let (flag, seed) = (compared().find_map(flag_of), index as u64);
+    if let Some(own) = references.iter().position(|reference| reference.origin == Some(index)) {
+        return Reading::baseline(estimate, own, flag.filter(|_| own > 0), seed);
+    }
+    let evidence = |found: &Comparison| found.amount.value / found.amount.sd;
+    let fitting = compared().filter(|(.., found)| found.is_usable());
+    let Some(best @ (number, pattern, found)) = fitting.max_by(|a, b| evidence(a.2).total_cmp(&evidence(b.2))) else {
+        return Reading::alone(estimate, flag, seed);
+    };
+    let mut reading = Reading::against(pattern, number, found.amount, references.len(), seed);
+    reading.flag = flag_of(best);
+    reading
 }
 
 fn holds_tumor(estimate: &Estimate) -> bool {

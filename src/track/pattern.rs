@@ -75,6 +75,14 @@ impl Pattern {
             scales: (0..SAMPLES).map(|_| (log_normal(rng, TISSUE_SPREAD).into(), ploidy)).collect(),
         }
     }
+
+    /// Withdraws the draw's likely germline events where this tumour has an amplicon, which explains them.
+    pub(super) fn claim_amplicons(&self, Profile { grid, germline, .. }: &mut Profile) {
+        germline.retain(|event| {
+            let middle = grid.index(event.chrom, event.start.midpoint(event.end));
+            !middle.is_some_and(|bin| event.ratio > 1.0 && self.bins.on(*grid).shift[bin] > AMPLIFIED)
+        });
+    }
 }
 
 impl PatternBins {

@@ -26,10 +26,11 @@ fn against(name: &str) -> Basis {
 }
 
 #[test]
-fn a_later_baseline_reveals_a_draw_too_slight_to_call_alone() {
+fn a_later_baseline_sharpens_an_earlier_draw() {
     let results = track(course(&[0.008, 0.25, 0.0]), None);
     let [slight, baseline, cleared] = &results[..] else { panic!("three draws") };
-    assert_eq!((slight.draw.estimate.call, slight.reading.call), (Call::NotDetected, Call::Detected));
+    assert_eq!(slight.reading.call, Call::Detected);
+    assert!(slight.reading.tumor_fraction.high < slight.draw.estimate.tumor_fraction.high);
     assert!(slight.reading.tumor_fraction.contains(0.008) && slight.reading.basis == against("donor2"));
     assert_eq!(baseline.reading.basis, Basis::Baseline);
     assert_eq!(baseline.reading.tumor_fraction, baseline.draw.estimate.tumor_fraction);
@@ -55,6 +56,22 @@ fn shared_germline_variants_and_background_are_not_tumour() {
     let scores: Vec<f64> =
         track((1..=21).map(patient), None).iter().filter_map(|result| result.reading.z_score).collect();
     assert!(scores.len() >= 19 && scores.iter().sum::<f64>() < 0.8 * scores.len() as f64, "{scores:?}");
+}
+
+#[test]
+fn a_trace_of_an_amplicon_is_tumour_and_not_a_germline_duplication() {
+    let amplified = |bin: Bin| bin.chrom.index() == 11 && (66..70).contains(&(bin.start / 1_000_000));
+    let patient = |(seed, fraction): (u64, f32)| {
+        plasma(seed, 0.0, |bin| if amplified(bin) { 1.0 + 60.0 * fraction } else { tumor(fraction, 5)(bin) })
+    };
+    let samples = [(1, 0.2), (2, 0.005)].map(patient);
+    assert_eq!(draw(samples[1].clone()).estimate.profile.germline.len(), 1);
+    let trace = &track(samples, None)[1];
+    assert!(
+        trace.reading.z_score.unwrap() > 15.0 && trace.draw.estimate.notes().is_empty(),
+        "{:?}",
+        trace.reading.z_score
+    );
 }
 
 #[test]
