@@ -84,7 +84,9 @@ impl Artefacts {
 
     /// Adds a library's GC bias.
     pub fn add_gc_bias(&self, log2: &mut [f32], rng: &mut Rng) {
-        let (slope, bend) = (0.1 * normal(rng), -0.02 + 0.025 * normal(rng));
+        // Heavy-tailed: some usable libraries double their coverage over the genome's range of GC.
+        let size = log_normal(rng, 0.5);
+        let (slope, bend) = (0.09 * size * normal(rng), -0.02 + 0.02 * size * normal(rng));
         log2.iter_mut().zip(&self.gc).for_each(|(value, gc)| *value += gc * (slope + bend * gc));
     }
 

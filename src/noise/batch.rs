@@ -21,7 +21,7 @@ const OUTLIER_MADS: f32 = 5.0;
 /// A component whose neighbouring bins correlate less than this is one control's counting noise.
 const STRUCTURED_CORRELATION: f32 = 0.1;
 /// The components that join the mean as templates.
-const TEMPLATE_COMPONENTS: usize = 3;
+const TEMPLATE_COMPONENTS: usize = 4;
 /// A bin whose mean lies this far from its neighbours', in log2, depends on the aligner and filters.
 const WILD_LOG2: f32 = 0.2;
 

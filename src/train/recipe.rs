@@ -69,7 +69,7 @@ impl Default for Schedule {
         Schedule {
             examples: 300_000,
             batch: 256,
-            learning_rate: 0.003,
+            learning_rate: 0.006,
             weight_decay: 0.03,
             orthogonal: true,
             validation_examples: 4000,
