@@ -6,18 +6,22 @@ use std::fmt;
 
 use serde::Serialize;
 
-use crate::genome::{Build, Chrom, Grid, Tracks};
+use super::signature::Signature;
+use crate::genome::{Build, Tracks};
 use crate::input::{Coverage, Unit};
 use crate::network::Calibration;
-use crate::numeric::{dot, log2, median};
+use crate::numeric::median;
 use crate::profile::Profile;
 
 /// Counting both mates doubles the Poisson variance, and unmarked duplicates can double it again.
 const COUNTING_VARIANCE: f32 = 4.0;
 /// No training lab has this much bin-to-bin noise beyond counting, even without its own templates.
 const MAX_EXCESS_NOISE: f32 = 0.1;
-/// The excess that is suspect when the background explains next to none of it.
-const MAX_UNEXPLAINED_NOISE: f32 = 0.025;
+/// The multiple of the Poisson variance that is suspect when nothing in the sequence explains it.
+/// It leaves room for counting both mates.
+const UNEXPLAINED_VARIANCE: f32 = 2.3;
+/// A match to a build's signature that chance reaches less than once in a thousand samples.
+const CHANCE_MATCH: f32 = 25.0;
 
 /// A way in which a sample is unlike shallow whole-genome sequencing of plasma.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
@@ -79,17 +83,22 @@ impl FitStatistics {
     }
 }
 
-pub(super) fn check(coverage: &Coverage, profile: &Profile, limits: &Calibration) -> Vec<Misfit> {
-    // In SDs of a correlation of 0.
+pub(super) fn check(
+    coverage: &Coverage,
+    profile: &Profile,
+    signature: &Signature,
+    limits: &Calibration,
+) -> Vec<Misfit> {
     let (own, other) = (coverage.grid.build(), coverage.grid.build().other());
-    let other_fit = gc_correlation(coverage, profile, other);
-    if other_fit > 6.0 && other_fit > 1.5 * gc_correlation(coverage, profile, own) {
+    let [own_match, other_match] = signature.matches(coverage, profile, [own, other]);
+    if other_match > 1.3 * own_match + CHANCE_MATCH {
         return vec![Misfit::WrongBuild(other)];
     }
     let measured = FitStatistics::of(profile);
-    let excess = excess_noise(coverage, profile);
-    // Real unevenness follows GC and the shared background, so the fit removes much of it.
-    let unexplained = excess > MAX_UNEXPLAINED_NOISE && profile.background < 0.4 * excess;
+    let poisson = poisson_variance(coverage, profile);
+    let excess = (profile.noise.powi(2) - COUNTING_VARIANCE * poisson).max(0.0).sqrt();
+    // Real unevenness follows GC and the shared background.
+    let unexplained = own_match < CHANCE_MATCH && profile.noise.powi(2) > UNEXPLAINED_VARIANCE * poisson;
     let findings = [
         (measured.noise > limits.max_noise || profile.pieces.is_empty(), Misfit::Noisy),
         (excess > MAX_EXCESS_NOISE, Misfit::Overdispersed),
@@ -101,14 +110,14 @@ pub(super) fn check(coverage: &Coverage, profile: &Profile, limits: &Calibration
     findings.into_iter().filter_map(|(found, misfit)| found.then_some(misfit)).collect()
 }
 
-/// The SD between neighbouring bins that counting cannot explain. 0 if the input is not counts.
-fn excess_noise(coverage: &Coverage, profile: &Profile) -> f32 {
+/// The variance of a bin's ratio if reads were independent. Unbounded if the input is not counts.
+fn poisson_variance(coverage: &Coverage, profile: &Profile) -> f32 {
     if coverage.unit != Unit::Count {
-        return 0.0;
+        return f32::INFINITY;
     }
     let measured = coverage.values.iter().zip(&profile.ratio).filter(|(_, ratio)| !ratio.is_nan());
     let (inverses, bins) = measured.fold((0.0, 0.0), |(sum, bins), (count, _)| (sum + count.recip(), bins + 1.0));
-    (profile.noise.powi(2) - COUNTING_VARIANCE * inverses / bins).max(0.0).sqrt()
+    inverses / bins
 }
 
 /// Whether most bins with no reference sequence have ordinary counts.
@@ -125,27 +134,4 @@ fn fills_gaps(coverage: &Coverage) -> bool {
         && in_gaps.len() >= 5
         && in_gap > 0.0
         && in_gap > 0.3 * median(values.iter().copied())
-}
-
-/// The |z| of the correlation between the changes from bin to bin and those of `build`'s GC.
-fn gc_correlation(coverage: &Coverage, profile: &Profile, build: Build) -> f32 {
-    let (grid, finest, width) = (coverage.grid, Grid::finest(build), coverage.grid.coarseness());
-    let value =
-        |bin: usize| if coverage.unit == Unit::Log2Ratio { coverage.values[bin] } else { log2(coverage.values[bin]) };
-    let (mut steps, mut gc_steps) = (Vec::new(), Vec::new());
-    for chrom in Chrom::autosomes() {
-        let gc = Tracks::of(build).gc[finest.range(chrom)]
-            .chunks_exact(width)
-            .map(|parts| parts.iter().sum::<f32>() / width as f32);
-        let mut last: Option<(f32, f32)> = None;
-        for (bin, gc) in grid.range(chrom).zip(gc) {
-            let here = (!profile.log2[bin].is_nan() && gc > 0.3).then(|| (value(bin), gc));
-            if let Some((here, last)) = here.zip(last) {
-                steps.push((here.0 - last.0).clamp(-0.5, 0.5));
-                gc_steps.push(here.1 - last.1);
-            }
-            last = here;
-        }
-    }
-    dot(&steps, &gc_steps).abs() / (dot(&steps, &steps) * dot(&gc_steps, &gc_steps) / steps.len() as f32).sqrt()
 }

@@ -5,6 +5,7 @@ mod fit_check;
 mod modes;
 mod posterior;
 pub mod segments;
+mod signature;
 
 use std::fmt;
 
@@ -18,6 +19,7 @@ pub use posterior::{Interval, JointGrid, Posterior};
 use crate::input::{ReadStats, Sample};
 use crate::network::{Features, Model};
 use crate::profile::{Corrector, Profile, Templates};
+use signature::Signature;
 
 /// Ploidy counts as measured when its interval is under this share of the prior's width.
 const INFORMATIVE_WIDTH: f64 = 0.8;
@@ -96,6 +98,7 @@ impl Estimate {
 pub struct Estimator<'m> {
     model: &'m Model,
     corrector: Corrector,
+    signature: Signature,
 }
 
 impl<'m> Estimator<'m> {
@@ -106,7 +109,11 @@ impl<'m> Estimator<'m> {
 
     /// Corrects with a panel's templates as well.
     pub fn with_templates(model: &'m Model, more: &Templates) -> Self {
-        Estimator { model, corrector: Corrector::new(model.templates.extended(more)) }
+        Estimator {
+            model,
+            signature: Signature::new(&model.templates),
+            corrector: Corrector::new(model.templates.extended(more)),
+        }
     }
 
     /// The model.
@@ -122,7 +129,7 @@ impl<'m> Estimator<'m> {
     /// The result for one sample. The same sample always gives the same numbers.
     pub fn estimate(&self, sample: &Sample) -> Estimate {
         let profile = self.corrector.correct(&sample.coverage);
-        let misfits = fit_check::check(&sample.coverage, &profile, &self.model.calibration);
+        let misfits = fit_check::check(&sample.coverage, &profile, &self.signature, &self.model.calibration);
         Estimate { reads: sample.reads.clone(), ..self.conclude(sample.name.clone(), profile, misfits) }
     }
 
@@ -136,7 +143,9 @@ impl<'m> Estimator<'m> {
         let posterior = Posterior::of(network, &Features::new(&profile, &network.architecture));
         let call = if !misfits.is_empty() {
             Call::Unreliable
-        } else if posterior.log_odds() > calibration.call_log_odds {
+        } else if posterior.log_odds() > calibration.call_log_odds
+            && posterior.fraction_quantile(0.5) > calibration.call_fraction
+        {
             Call::Detected
         } else {
             Call::NotDetected

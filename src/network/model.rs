@@ -26,6 +26,9 @@ pub struct Model {
 pub struct Calibration {
     /// The log odds of tumour above which a sample is `detected`.
     pub call_log_odds: f64,
+    /// The median fraction that it must also pass. Only a model trained without blanks, whose odds
+    /// mean nothing, sets this above 0.
+    pub call_fraction: f64,
     /// The width of the prior's 95% interval of ploidy.
     pub prior_ploidy_width: f64,
     /// The largest noise at 500 kb that the model was trained for.

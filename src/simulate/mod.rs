@@ -110,6 +110,9 @@ impl Simulator {
         let batch = &source.by_build[case.grid.build() as usize];
         let bias = self.draw_lab_bias(case, rng);
         let mut coverage = self.sequence(case, batch, &bias, rng);
+        if chance(rng, self.samples.resampled) {
+            plasma::resample(&mut coverage, rng);
+        }
         self.drop_bins(&mut coverage, rng);
         match case.lab {
             Lab::Known => self.corrector.correct(&coverage),

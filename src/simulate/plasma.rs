@@ -56,6 +56,18 @@ pub(super) fn count(mut signal: Vec<f32>, log2_bias: &[f32], case: &Case, white:
     Coverage { grid, unit: Unit::Count, values }
 }
 
+/// Shares each bin's reads with the one before it, by an offset that differs between chromosomes.
+pub(super) fn resample(coverage: &mut Coverage, rng: &mut Rng) {
+    for chrom in Chrom::autosomes() {
+        let (values, offset) = (&mut coverage.values[coverage.grid.range(chrom)], rng.random_range(0.0..0.5));
+        for bin in 1..values.len() {
+            if !values[bin].is_nan() {
+                values[bin - 1] += offset * (values[bin] - values[bin - 1]);
+            }
+        }
+    }
+}
+
 /// Gives the autosomal bins that controls say nothing of the reads that their mappable part would get.
 pub(super) fn fill_unmeasured(coverage: &mut Coverage) {
     let (grid, tracks) = (coverage.grid, Tracks::of(coverage.grid.build()));

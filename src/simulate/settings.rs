@@ -57,6 +57,8 @@ pub struct SampleSettings {
     pub panel: f32,
     /// The share with an inherited copy-number variant.
     pub germline: f32,
+    /// The share whose bins were interpolated, as by a liftover, so that neighbours share their noise.
+    pub resampled: f32,
     /// The share with up to a quarter of their bins missing.
     pub missing_bins: f32,
     /// The share with whole chromosomes missing.
@@ -73,6 +75,7 @@ impl Default for SampleSettings {
             new_lab: 0.2,
             panel: 0.04,
             germline: 0.3,
+            resampled: 0.06,
             missing_bins: 0.25,
             missing_chromosomes: 0.1,
         }

@@ -2,7 +2,7 @@
 
 use rayon::prelude::*;
 
-use super::World;
+use super::{Recipe, World};
 use crate::estimate::FitStatistics;
 use crate::network::{Calibration, Features, Network};
 use crate::numeric::quantile;
@@ -15,23 +15,28 @@ const FALSE_CALLS: f32 = 0.02;
 const FIT_QUANTILE: f32 = 0.999;
 const FIT_MARGIN: f32 = 1.3;
 
-pub(super) fn calibrate(network: &Network, world: &World, count: usize, seed: u64) -> Calibration {
+pub(super) fn calibrate(network: &Network, world: &World, recipe: &Recipe, seed: u64) -> Calibration {
+    let (count, with_blanks) = (recipe.training.validation_examples, recipe.prior.blank > 0.0);
     let simulator = &world.simulator;
     let one = |index: usize| {
         let rng = &mut stream(seed, index as u64);
         let case = simulator.draw_case(&world.tumors.validation, rng);
         let (statistics, ploidy) = (FitStatistics::of(&simulator.profile(&case, rng)), case.tumor.ploidy);
         let blank = simulator.profile(&Case { fraction: 0.0, lab: Lab::New, ..case }, rng);
-        (statistics, ploidy, network.predict(&Features::new(&blank, &network.architecture), 1).log_odds as f32)
+        let prediction = network.predict(&Features::new(&blank, &network.architecture), 1);
+        (statistics, ploidy, [prediction.log_odds, prediction.fraction.quantile(0.5)])
     };
     let results: Vec<_> = (0..count).into_par_iter().map(one).collect();
     let limit = |statistic: fn(&FitStatistics) -> f32| {
         FIT_MARGIN * quantile(results.iter().map(|result| statistic(&result.0)), FIT_QUANTILE)
     };
     let ploidy = |share| f64::from(quantile(results.iter().map(|result| result.1), share));
+    let [odds, fraction] =
+        [0, 1].map(|at| f64::from(quantile(results.iter().map(|result| result.2[at] as f32), 1.0 - FALSE_CALLS)));
     Calibration {
         // Never below even odds, where the median fraction would be 0.
-        call_log_odds: quantile(results.iter().map(|result| result.2), 1.0 - FALSE_CALLS).max(0.0).into(),
+        call_log_odds: if with_blanks { odds.max(0.0) } else { 0.0 },
+        call_fraction: if with_blanks { 0.0 } else { fraction },
         prior_ploidy_width: ploidy(0.975) - ploidy(0.025),
         max_noise: limit(|statistics| statistics.noise),
         max_background: limit(|statistics| statistics.background),

@@ -147,6 +147,7 @@ impl Recipe {
             samples.panel,
             samples.new_lab + samples.panel,
             samples.germline,
+            samples.resampled,
             samples.missing_bins,
             samples.missing_chromosomes,
         ];

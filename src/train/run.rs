@@ -125,7 +125,7 @@ pub fn train_on(
     let mut sources = world.sources.clone();
     sources.extend(earlier.sources.into_iter().filter(|source| !world.sources.contains(source)));
     let model = Model {
-        calibration: calibrate(&network, &world, schedule.validation_examples, seed(CALIBRATION_SEED)),
+        calibration: calibrate(&network, &world, recipe, seed(CALIBRATION_SEED)),
         templates: world.simulator.templates().clone(),
         provenance: Provenance {
             name: recipe.name.clone(),

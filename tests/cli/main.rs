@@ -7,6 +7,8 @@ mod gpu;
 mod panel;
 mod reference;
 mod report;
+mod robustness;
 mod support;
 mod track;
+mod training;
 mod validate;
