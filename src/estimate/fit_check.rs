@@ -3,6 +3,7 @@
 //! A network answers anything, and confidently. These checks are of what a tumour cannot cause.
 
 use std::fmt;
+use std::ops::Range;
 
 use serde::Serialize;
 
@@ -17,9 +18,8 @@ use crate::profile::Profile;
 const COUNTING_VARIANCE: f32 = 4.0;
 /// No training lab has this much bin-to-bin noise beyond counting, even without its own templates.
 const MAX_EXCESS_NOISE: f32 = 0.1;
-/// The multiple of the Poisson variance that is suspect when nothing in the sequence explains it.
-/// It leaves room for counting both mates.
-const UNEXPLAINED_VARIANCE: f32 = 2.3;
+/// The multiples of the Poisson variance that need no cause in the sequence: a fragment counted once, or twice.
+const PLAIN_DISPERSIONS: [Range<f32>; 2] = [0.0..1.2, 1.8..2.3];
 /// A match to a build's signature that chance reaches less than once in a thousand samples.
 const CHANCE_MATCH: f32 = 25.0;
 
@@ -98,7 +98,8 @@ pub(super) fn check(
     let poisson = poisson_variance(coverage, profile);
     let excess = (profile.noise.powi(2) - COUNTING_VARIANCE * poisson).max(0.0).sqrt();
     // Real unevenness follows GC and the shared background.
-    let unexplained = own_match < CHANCE_MATCH && profile.noise.powi(2) > UNEXPLAINED_VARIANCE * poisson;
+    let plain = PLAIN_DISPERSIONS.iter().any(|range| range.contains(&(profile.noise.powi(2) / poisson)));
+    let unexplained = own_match < CHANCE_MATCH && !plain;
     let findings = [
         (measured.noise > limits.max_noise || profile.pieces.is_empty(), Misfit::Noisy),
         (excess > MAX_EXCESS_NOISE, Misfit::Overdispersed),

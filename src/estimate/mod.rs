@@ -22,7 +22,7 @@ use crate::profile::{Corrector, Profile, Templates};
 use signature::Signature;
 
 /// Ploidy counts as measured when its interval is under this share of the prior's width.
-const INFORMATIVE_WIDTH: f64 = 0.8;
+const INFORMATIVE_WIDTH: f64 = 0.6;
 
 /// Whether the sample holds tumour DNA.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]

@@ -96,10 +96,10 @@ impl Simulator {
         }
     }
 
-    /// The counts that a lab would see, on the autosomes, with no bins dropped.
+    /// The raw counts that a lab would see, on the autosomes, with no bins dropped.
     pub fn coverage(&self, case: &Case, rng: &mut Rng) -> Coverage {
         let batch = &self.draw_source(rng).by_build[case.grid.build() as usize];
-        let mut coverage = self.sequence(case, batch, &self.draw_lab_bias(case, rng), rng);
+        let mut coverage = self.sequence(case, batch, &self.draw_lab_bias(case, rng), 0.0, rng);
         plasma::fill_unmeasured(&mut coverage);
         coverage
     }
@@ -109,7 +109,7 @@ impl Simulator {
         let source = self.draw_source(rng);
         let batch = &source.by_build[case.grid.build() as usize];
         let bias = self.draw_lab_bias(case, rng);
-        let mut coverage = self.sequence(case, batch, &bias, rng);
+        let mut coverage = self.sequence(case, batch, &bias, self.noise.clean, rng);
         if chance(rng, self.samples.resampled) {
             plasma::resample(&mut coverage, rng);
         }
@@ -139,7 +139,8 @@ impl Simulator {
         bias
     }
 
-    fn sequence(&self, case: &Case, batch: &Batch, lab_bias: &[f32], rng: &mut Rng) -> Coverage {
+    /// `clean` is the chance that a pipeline has already removed the background.
+    fn sequence(&self, case: &Case, batch: &Batch, lab_bias: &[f32], clean: f32, rng: &mut Rng) -> Coverage {
         let (noise, artefacts) = (&self.noise, &self.artefacts[case.grid.build() as usize]);
         let mut signal = mix(&case.tumor, case.fraction, Grid::finest(case.grid.build()));
         if chance(rng, self.samples.germline) {
@@ -152,7 +153,7 @@ impl Simulator {
             let mut bias = if noise.scale_to_depth {
                 white = 0.0;
                 batch.draw_at_depth(case.reads, noise, rng)
-            } else if chance(rng, noise.clean) {
+            } else if chance(rng, clean) {
                 batch.draw_background(0.0, noise, rng)
             } else {
                 let mut bias = batch.draw_background(log_normal(rng, noise.strength), noise, rng);
