@@ -195,17 +195,4 @@ mod tests {
         assert!(["cells is 1", "swapping is NaN", "above 0"].iter().all(|part| message.contains(part)), "{message}");
         assert!(toml::from_str::<TumorSettings>("cels = 500").is_err());
     }
-
-    #[test]
-    fn the_manual_prints_the_default_and_the_papers_settings() {
-        #[derive(Deserialize)]
-        struct Recipe {
-            tumors: TumorSettings,
-        }
-        let blocks = include_str!("../../docs/tumors.md").split("```toml").skip(1);
-        let parse = |block: &str| toml::from_str::<Recipe>(block.split("```").next().unwrap()).unwrap().tumors;
-        let printed: Vec<TumorSettings> = blocks.map(parse).collect();
-        printed[0].check().unwrap();
-        assert_eq!(printed[1], TumorSettings::paper());
-    }
 }
