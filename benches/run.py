@@ -140,6 +140,7 @@ def training(bench: Bench) -> Iterator[str]:
     peer = bench.best_torch("train")
     for batch in (256, 1024):
         yield row(f"Training in batches of {batch}, wall per example", "ratio 2", bench.network("train", batch), peer)
+    yield row("The same on ready-made features, like the peer", "", bench.network("train", 1024, "--ready"), peer)
 
 
 def tumors(bench: Bench) -> Iterator[str]:
@@ -150,7 +151,11 @@ def tumors(bench: Bench) -> Iterator[str]:
 
 def cnasim(bench: Bench) -> Iterator[str]:
     flags = "-m 0 -U -B 500000 -w -v -c 4 -n 500 -s 2 -k 100000 -l1 100000"
-    done = run(bench.cnasim, *flags.split(), "-o", bench.scratch / "cnasim")
+    command = [bench.cnasim, *flags.split(), "-o", str(bench.scratch / "cnasim")]
+    try:
+        done = run(*command)
+    except FailedError:  # It crashes on some of its random histories, and takes no seed.
+        done = run(*command)
     yield row("One history of 500 cells", "ratio 1,000", bench.histories[0], Side(done.cpu, done, "CNAsim"))
 
 

@@ -21,7 +21,12 @@ enum Task {
     /// Samples a second on one thread, from features to both medians and intervals.
     Posterior,
     /// Training examples a second on every core, their simulation and correction included.
-    Train { batch: usize },
+    Train {
+        batch: usize,
+        /// Reuse a few ready-made examples instead.
+        #[arg(long)]
+        ready: bool,
+    },
 }
 
 fn main() -> Result<(), Box<dyn Error>> {
@@ -39,11 +44,12 @@ fn main() -> Result<(), Box<dyn Error>> {
                 black_box((posterior.fraction(), posterior.ploidy()));
             }
         })),
-        Task::Train { batch } => {
+        Task::Train { batch, ready } => {
             let schedule = Schedule { batch, examples: 1 << 40, ..Schedule::default() };
             let mut optimizer = Optimizer::new(&schedule, &network);
+            let next = |index: u64| if ready { examples[(index % EXAMPLES) as usize].clone() } else { example(index) };
             json!(rate(batch, || {
-                optimizer.step(&mut network, example);
+                optimizer.step(&mut network, next);
             }))
         }
     };
