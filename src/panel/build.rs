@@ -52,7 +52,9 @@ impl Panel {
         }
         if changed {
             panel = Panel::of_kept(model, samples, &alone, &verdicts)?;
-            results = leave_one_out(model, &panel, samples)?;
+            // Those set aside keep the reading that they were judged by.
+            let again = leave_one_out(model, &panel, samples)?.into_iter().zip(&mut results).zip(&verdicts);
+            again.filter(|(_, verdict)| **verdict == Verdict::Kept).for_each(|((new, old), _)| *old = new);
         }
         let checked = alone.iter().zip(verdicts).zip(results).map(|((estimate, verdict), (with, _))| Checked {
             name: estimate.sample.clone(),

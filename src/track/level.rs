@@ -4,6 +4,7 @@ use std::fmt;
 
 use rand::seq::SliceRandom;
 use serde::Serialize;
+use statrs::distribution::{ContinuousCDF, Normal};
 
 use super::fit::Amount;
 use crate::estimate::Interval;
@@ -48,6 +49,11 @@ pub(super) fn posterior(Amount { value, sd }: Amount, scale: f64, seed: u64) -> 
         low + width * (cell as f64 + (mass - below[cell]) / (below[cell + 1] - below[cell]))
     };
     let mut samples: Vec<f64> = (0..SAMPLES).map(sample).collect();
+    // A draw that falls below 0 by chance would otherwise rule out amounts too slight to be seen at all.
+    // So the top twentieth, whose middle is the interval's top, is never below the bound under a flat prior.
+    let (normal, score) = (Normal::standard(), (value / sd).max(-REACH));
+    let bound = sd * (score - normal.inverse_cdf(0.025 * normal.cdf(score)));
+    samples[SAMPLES - SAMPLES / 20..].iter_mut().for_each(|sample| *sample = sample.max(bound));
     samples.shuffle(&mut stream(seed, 0));
     (1.0 - below[0] / below[CELLS], samples)
 }
@@ -118,8 +124,9 @@ mod tests {
     }
 
     #[test]
-    fn a_measurement_far_below_zero_is_a_cleared_draw() {
+    fn a_measurement_far_below_zero_is_cleared_but_keeps_an_upper_bound() {
         let (probability, samples) = posterior(Amount { value: -0.5, sd: 0.005 }, 0.3, 1);
-        assert!(probability < 0.05 && interval(samples.into_iter()).median == 0.0);
+        let found = interval(samples.into_iter());
+        assert!(probability < 0.05 && found.median == 0.0 && found.high > 0.002, "{found:?}");
     }
 }
