@@ -20,9 +20,9 @@ ROOT = Path(__file__).resolve().parents[1]
 ICHORCNA = Run(wall=11.6, cpu=11.6, megabytes=400)
 DISTINCT_WIGS = 500
 IN_PYTHON = """
-import concurrent.futures, os, pathlib, sys, ctfrac
-with concurrent.futures.ThreadPoolExecutor(os.cpu_count()) as threads:
-    print(list(threads.map(lambda path: ctfrac.estimate(path).summary, pathlib.Path(sys.argv[1]).iterdir())))
+import concurrent.futures, pathlib, sys, ctfrac
+with concurrent.futures.ThreadPoolExecutor() as threads:
+    rows = list(threads.map(lambda path: ctfrac.estimate(path).summary, pathlib.Path(sys.argv[1]).iterdir()))
 """
 
 
@@ -55,7 +55,7 @@ class Bench:
     cnasim: str
     scratch: Path
 
-    def ctfrac(self, *words: str | int | Path, repeats: int = 1) -> Run:
+    def ctfrac(self, *words: str | int | Path, repeats: int = 0) -> Run:
         return run(self.built / "ctfrac", *words, repeats=repeats)
 
     def simulated(self, name: str, count: int, *flags: str) -> list[Path]:
@@ -117,7 +117,7 @@ def python(bench: Bench) -> Iterator[str]:
 
 def reads(bench: Bench) -> Iterator[str]:
     run(sys.executable, ROOT / "benches/make_reads.py", bench.reads)
-    for name, repeats in [("3m.bam", 3), ("30m.bam", 1), ("3m.cram", 3)]:
+    for name, repeats in [("3m.bam", 3), ("30m.bam", 0), ("3m.cram", 0)]:
         path, job = bench.reads / name, f"{name.split('.')[1].upper()} of {name.split('m')[0]} M reads to answer"
         run("cksum", path)  # Into the page cache.
         ours = bench.ctfrac("estimate", "--threads", 2, path, repeats=repeats)
