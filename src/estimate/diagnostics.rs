@@ -135,7 +135,8 @@ mod tests {
         let fraction = diagnose(&|(fraction, _), tie| posterior.place_fraction(fraction, tie));
         for found in [fraction, diagnose(&|(_, ploidy), _| posterior.place_ploidy(ploidy))] {
             assert!(found.coverage_error < 0.01 && found.z_mean.abs() < 0.05, "{found:?}");
-            assert!((found.z_sd - 1.0).abs() < 0.1, "{found:?}");
+            // Loose, as the few draws in a heavy tail carry much of the variance.
+            assert!((found.z_sd - 1.0).abs() < 0.2, "{found:?}");
             assert!(found.rank_histogram.iter().all(|count| (400..600).contains(count)), "{found:?}");
         }
         let shifted = diagnose(&|(_, ploidy), _| posterior.place_ploidy(ploidy + 2.0));

@@ -99,7 +99,7 @@ pub(super) fn check(
     let excess = (profile.noise.powi(2) - COUNTING_VARIANCE * poisson).max(0.0).sqrt();
     // Real unevenness follows GC and the shared background.
     let plain = PLAIN_DISPERSIONS.iter().any(|range| range.contains(&(profile.noise.powi(2) / poisson)));
-    let unexplained = own_match < CHANCE_MATCH && !plain;
+    let unexplained = own_match < CHANCE_MATCH && !plain && is_featureless(profile);
     let findings = [
         (measured.noise > limits.max_noise || profile.pieces.is_empty(), Misfit::Noisy),
         (excess > MAX_EXCESS_NOISE, Misfit::Overdispersed),
@@ -119,6 +119,13 @@ fn poisson_variance(coverage: &Coverage, profile: &Profile) -> f32 {
     let measured = coverage.values.iter().zip(&profile.ratio).filter(|(_, ratio)| !ratio.is_nan());
     let (inverses, bins) = measured.fold((0.0, 0.0), |(sum, bins), (count, _)| (sum + count.recip(), bins + 1.0));
     inverses / bins
+}
+
+/// Whether the pieces differ little more than white noise would make them, as after shuffling.
+fn is_featureless(profile: &Profile) -> bool {
+    let pieces = profile.pieces.iter();
+    let squared_z = pieces.map(|piece| piece.measured as f32 * (piece.ratio.ln() / profile.noise).powi(2));
+    median(squared_z) < 4.0
 }
 
 /// Whether most bins with no reference sequence have ordinary counts.

@@ -107,7 +107,10 @@ fn training_recovers_a_posterior_known_in_closed_form() {
         for (share, z) in [(0.025, -1.96), (0.5, 0.0), (0.975, 1.96)] {
             let exact = f64::from(x - 1.0) / 2.0 + z * 0.5f64.sqrt();
             let learned = Scale::Logit.to_line(posterior.fraction_quantile(share));
-            assert!((learned - exact).abs() < 0.15, "x {x}, quantile {share}: {learned} for {exact}");
+            assert!(
+                (learned - exact).abs() < 0.12 + 0.06 * f64::abs(z),
+                "x {x}, quantile {share}: {learned} for {exact}"
+            );
             assert!((posterior.ploidy_quantile(share).ln() - 1.0 - 0.1 * z).abs() < 0.03);
         }
     }

@@ -252,6 +252,16 @@ mod tests {
     }
 
     #[test]
+    fn a_focal_gain_in_a_quiet_tumour_is_the_tumours() {
+        let profile = correct(|chrom, megabase| match (chrom, megabase) {
+            (8, 100..115) => 1.3,
+            (3, _) => 0.85,
+            _ => 1.0,
+        });
+        assert_eq!(profile.germline, []);
+    }
+
+    #[test]
     fn sex_follows_x_and_y() {
         for (x, y, sex) in
             [(1.0, 0.01, Sex::Female), (0.5, 0.4, Sex::Male), (0.5, f32::NAN, Sex::Male), (0.0, 0.0, Sex::Unknown)]

@@ -11,8 +11,9 @@ use crate::genome::{Chrom, Grid};
 const MAX_BASES: u32 = 20_000_000;
 /// More events than this in one genome look like a tumour's amplicons.
 const MAX_EVENTS: usize = 3;
-/// Above this mean deviation of the rest of the genome, a tumour could have made the event.
-const MAX_OTHER_DEVIATION: f32 = 0.04;
+/// A tumour whose copies are steps of this size, over this share of the genome, could have made the event.
+const TUMOR_STEP: f32 = 0.06;
+const MAX_ALTERED_SHARE: f32 = 0.04;
 /// The chromosomes whose trisomies people are born with.
 const VIABLE_TRISOMIES: [usize; 3] = [13, 18, 21];
 
@@ -58,15 +59,15 @@ impl fmt::Display for GermlineEvent {
 /// Finds the events and takes their pieces out of `pieces`.
 pub(super) fn extract(pieces: &mut Vec<Piece>, grid: Grid, noise: f32) -> Vec<GermlineEvent> {
     // A bin that an event only partly covers pulls its ratio towards 1, hence the wide margins.
-    let stands_out = |piece: &Piece| {
+    let departs = |piece: &Piece, least: f32| {
         let shift = (piece.ratio - 1.0).abs();
-        shift > 0.2 && shift * (piece.measured as f32).sqrt() > 4.0 * noise
+        shift > least && shift * (piece.measured as f32).sqrt() > 4.0 * noise
     };
-    let quiet = pieces.iter().filter(|piece| !stands_out(piece));
-    let (deviation, bins) = quiet.fold((0.0, 0), |(sum, bins), piece| {
-        (sum + (piece.ratio - 1.0).abs() * piece.measured as f32, bins + piece.measured)
-    });
-    if deviation > MAX_OTHER_DEVIATION * bins as f32 {
+    let stands_out = |piece: &Piece| departs(piece, 0.2);
+    let bins = |keep: &dyn Fn(&Piece) -> bool| {
+        pieces.iter().filter(|piece| keep(piece)).map(|piece| piece.measured).sum::<usize>() as f32
+    };
+    if bins(&|piece| departs(piece, TUMOR_STEP) && !stands_out(piece)) > MAX_ALTERED_SHARE * bins(&|_| true) {
         return Vec::new();
     }
     let side = |piece: &Piece| (grid.bin(piece.bins.start).chrom, stands_out(piece), piece.ratio > 1.0);

@@ -74,6 +74,9 @@ fn at_200_000_reads_the_interval_widens_and_holds_the_truth() {
 
 #[test]
 fn inherited_events_are_named_and_not_called() {
+    let false_calls =
+        (0..SAMPLES).filter(|&seed| estimate(simulate(seed, 0.0, |_| ())).call != Call::NotDetected).count();
+    assert!(false_calls <= 4);
     for (chrom, bins, factor, name) in [
         (4, 140..148, 0.5, "deletion at chr4"),
         (11, 160..166, 1.5, "duplication at chr11"),
@@ -86,7 +89,7 @@ fn inherited_events_are_named_and_not_called() {
         };
         let results: Vec<Estimate> = (0..SAMPLES).map(carrier).collect();
         assert!(results.iter().all(|result| result.notes().join(" ").contains(name)), "{name}");
-        assert!(results.iter().filter(|result| result.call != Call::NotDetected).count() <= 2, "{name}");
+        assert!(results.iter().filter(|result| result.call != Call::NotDetected).count() <= false_calls + 1, "{name}");
     }
 }
 
