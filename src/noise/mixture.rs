@@ -22,15 +22,22 @@ pub(super) struct Cluster {
 }
 
 impl Mixture {
-    /// Expectation-maximisation for each number of clusters, keeping the best by BIC.
+    /// Expectation-maximisation with more and more clusters, until BIC stops improving.
     pub fn fit(points: &[Vec<f32>]) -> Mixture {
-        let sizes = 1..=MAX_CLUSTERS.min(points.len() / 3).max(1);
-        let fits =
-            sizes.flat_map(|size| (0..RESTARTS).map(move |restart| Self::climb(points, size, &mut stream(restart, 0))));
-        let bic = |(mixture, log_likelihood): &(Mixture, f32)| {
-            (mixture.0.len() * (2 * points[0].len() + 1)) as f32 * (points.len() as f32).ln() - 2.0 * log_likelihood
+        let best_of = |size: usize| {
+            let penalty = (size * (2 * points[0].len() + 1)) as f32 * (points.len() as f32).ln();
+            let fits = (0..RESTARTS).map(|restart| Self::climb(points, size, &mut stream(restart, 0)));
+            let scored = fits.map(|(mixture, log_likelihood)| (mixture, penalty - 2.0 * log_likelihood));
+            scored.min_by(|a, b| a.1.total_cmp(&b.1)).expect("there is a restart")
         };
-        fits.min_by(|a, b| bic(a).total_cmp(&bic(b))).expect("there is at least one size").0
+        let mut best = best_of(1);
+        for larger in (2..=MAX_CLUSTERS.min(points.len() / 3)).map(best_of) {
+            if larger.1 >= best.1 {
+                break;
+            }
+            best = larger;
+        }
+        best.0
     }
 
     fn climb(points: &[Vec<f32>], size: usize, rng: &mut Rng) -> (Mixture, f32) {
