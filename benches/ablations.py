@@ -19,18 +19,18 @@ Tables = dict[str, dict[str, Any]]
 
 # A name, the recipe that it starts from, and the settings that it changes.
 ABLATIONS: list[tuple[str, str, Tables]] = [
-    ("default", "default", {}),
+    ("default", "base", {}),
     ("paper", "paper", {"training": {"learning_rate": 0.002}}),
     ("paper, no noise model", "paper", {"training": {"learning_rate": 0.002}, "noise": {"learned": False}}),
-    ("no background fit", "default", {"samples": {"background_fit": False}}),
-    ("no real tumours", "default", {"tumors": {"real": []}}),
-    ("no step features", "default", {"network": {"steps": False}}),
-    ("no position", "default", {"network": {"position": False}}),
-    ("no robust scaling", "default", {"network": {"robust_scale": False}}),
-    ("no extreme amplicons", "default", {"tumors": {"extreme_amplicons": 0.0}}),
-    ("no drift or new labs", "default", {"noise": {"drift": 0.0}, "samples": {"new_lab": 0.0, "panel": 0.0}}),
-    ("the paper's prior", "default", {"prior": {"blank": 0.0, "beta": [1.001, 7.0], "uniform": 0.0}}),
-    ("plain AdamW", "default", {"training": {"orthogonal": False, "learning_rate": 0.002}}),
+    ("no background fit", "base", {"samples": {"background_fit": False}}),
+    ("no real tumours", "base", {"tumors": {"real": []}}),
+    ("no step features", "base", {"network": {"steps": False}}),
+    ("no position", "base", {"network": {"position": False}}),
+    ("no robust scaling", "base", {"network": {"robust_scale": False}}),
+    ("no extreme amplicons", "base", {"tumors": {"extreme_amplicons": 0.0}}),
+    ("no drift or new labs", "base", {"noise": {"drift": 0.0}, "samples": {"new_lab": 0.0, "panel": 0.0}}),
+    ("the paper's prior", "base", {"prior": {"blank": 0.0, "beta": [1.001, 7.0], "uniform": 0.0}}),
+    ("plain AdamW", "base", {"training": {"orthogonal": False, "learning_rate": 0.002}}),
 ]
 
 

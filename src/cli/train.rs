@@ -40,7 +40,8 @@ impl Args {
         }
         let bar = progress::bar(recipe.training.examples, "examples");
         train::train_on(&device, &recipe, &out, |progress| {
-            let first_step = bar.position() == 0;
+            let first_step = bar.position() == 0 || progress.examples < bar.position();
+            bar.set_length(progress.total);
             bar.set_position(progress.examples);
             if first_step {
                 bar.reset_eta();

@@ -96,6 +96,11 @@ impl Simulator {
         }
     }
 
+    /// The ploidy that training takes as the truth, which the bins that no one measures also move.
+    pub fn whole_genome_ploidy(&self, case: &Case, rng: &mut Rng) -> f32 {
+        case.tumor.ploidy * log_normal(rng, self.prior.unmeasured_ploidy)
+    }
+
     /// The raw counts that a lab would see, on the autosomes, with no bins dropped.
     pub fn coverage(&self, case: &Case, rng: &mut Rng) -> Coverage {
         let batch = &self.draw_source(rng).by_build[case.grid.build() as usize];

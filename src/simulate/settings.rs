@@ -18,11 +18,14 @@ pub struct Prior {
     pub beta: [f32; 2],
     /// The share of those others that are uniform on 0 to 1 instead.
     pub uniform: f32,
+    /// The log-normal spread of the true ploidy around the mean of the usable bins. A sixth of the
+    /// genome is never measured, and in the real training tumours it moves the mean by about 0.8%.
+    pub unmeasured_ploidy: f32,
 }
 
 impl Default for Prior {
     fn default() -> Self {
-        Prior { blank: 0.06, beta: [1.0, 11.0], uniform: 0.3 }
+        Prior { blank: 0.06, beta: [1.0, 11.0], uniform: 0.3, unmeasured_ploidy: 0.008 }
     }
 }
 

@@ -23,7 +23,7 @@ pub struct Recipe {
     pub name: String,
     /// The seed of every random choice.
     pub seed: u64,
-    /// A model to continue from, or `shipped`. Its architecture replaces `network`.
+    /// A model to continue from, `shipped`, or a `.toml` recipe to train first. Its architecture replaces `network`.
     pub start_from: Option<PathBuf>,
     /// Noise model files, or `shipped`, whose batches are pooled.
     pub noise_models: Vec<PathBuf>,
@@ -114,7 +114,7 @@ impl World {
     pub fn example(&self, tumors: &Library, architecture: &Architecture, rng: &mut Rng) -> Example {
         let case = self.simulator.draw_case(tumors, rng);
         let features = Features::new(&self.simulator.profile(&case, rng), architecture);
-        Example { features, fraction: case.fraction, ploidy: case.tumor.ploidy }
+        Example { features, fraction: case.fraction, ploidy: self.simulator.whole_genome_ploidy(&case, rng) }
     }
 }
 
@@ -152,6 +152,7 @@ impl Recipe {
             samples.missing_chromosomes,
         ];
         let rules = [
+            (within(&[prior.unmeasured_ploidy], 0.5), "prior.unmeasured_ploidy must be 0 to 0.5"),
             (!self.noise_models.is_empty(), "noise_models must not be empty"),
             ((1..=16_384).contains(&training.batch), "training.batch must be 1 to 16,384"),
             (training.examples >= training.batch as u64, "training.examples must be at least one batch"),
@@ -212,6 +213,22 @@ impl Recipe {
             simulator: Simulator::new(&noise, self.prior.clone(), self.samples.clone(), self.noise.clone()),
             tumors: library.split(self.seed),
         })
+    }
+
+    /// The recipe that `start_from` names, if it names one.
+    pub(super) fn first_stage(&self) -> Result<Option<Recipe>, TrainError> {
+        let is_recipe = |path: &&PathBuf| path.extension().is_some_and(|suffix| suffix.eq_ignore_ascii_case("toml"));
+        let Some(path) = self.start_from.iter().find(is_recipe).map(|path| self.folder.join(path)) else {
+            return Ok(None);
+        };
+        let first = Recipe::load(&path)?;
+        if first.start_from.iter().any(|path| is_recipe(&path)) {
+            return Err(TrainError::Recipe {
+                path,
+                cause: "a first stage cannot itself start from a recipe".to_owned(),
+            });
+        }
+        Ok(Some(first))
     }
 
     /// The model that `start_from` names.

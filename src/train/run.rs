@@ -25,6 +25,8 @@ const CALIBRATION_SEED: u64 = 4 << 32;
 pub struct Progress {
     /// The examples trained on, any before a resumption included.
     pub examples: u64,
+    /// The examples that this stage will train on.
+    pub total: u64,
     /// The step's mean loss.
     pub loss: f64,
     /// The validation scores, after the steps that have them.
@@ -55,9 +57,32 @@ pub fn train_on(
     output: &Path,
     mut report: impl FnMut(Progress) -> ControlFlow<()>,
 ) -> Result<Option<Model>, TrainError> {
+    let Some(first) = recipe.first_stage()? else {
+        return run_stage(device, recipe, recipe.starting_model()?, output, &mut report);
+    };
+    let between = output.with_added_extension("start");
+    if !Model::load(&between).is_ok_and(|model| model.provenance.recipe == first.to_toml())
+        && run_stage(device, &first, first.starting_model()?, &between, &mut report)?.is_none()
+    {
+        return Ok(None);
+    }
+    // From the file even now, so that a resumed run starts from the same rounded weights.
+    let model = run_stage(device, recipe, Some(Model::load(&between)?), output, &mut report)?;
+    if model.is_some() {
+        let _ = std::fs::remove_file(between);
+    }
+    Ok(model)
+}
+
+fn run_stage(
+    device: &Device,
+    recipe: &Recipe,
+    start: Option<Model>,
+    output: &Path,
+    report: &mut dyn FnMut(Progress) -> ControlFlow<()>,
+) -> Result<Option<Model>, TrainError> {
     let (schedule, text, path) = (&recipe.training, recipe.to_toml(), checkpoint_path(output));
     let seed = |purpose: u64| recipe.seed.wrapping_add(purpose);
-    let start = recipe.starting_model()?;
     let mut network = match &start {
         Some(model) => model.network.clone(),
         None => Network::untrained(recipe.network.clone(), &mut stream(seed(WEIGHTS_SEED), 0)),
@@ -106,7 +131,8 @@ pub fn train_on(
             }
             smoothed_loss = smoothed.is_finite().then_some(smoothed);
         }
-        let stop = report(Progress { examples: optimizer.examples(), loss, validation }).is_break();
+        let stop =
+            report(Progress { examples: optimizer.examples(), total: schedule.examples, loss, validation }).is_break();
         // The first step saves too, so that an unwritable output fails at once.
         if stop || saved_at.is_none_or(|time| time.elapsed() > CHECKPOINT_EVERY) {
             let state = [&network.parameters, &optimizer.momentum, &optimizer.squares].map(Vec::clone);

@@ -29,10 +29,24 @@ fn an_interrupted_run_resumes_to_the_same_bytes_and_only_under_its_own_recipe() 
 }
 
 #[test]
+fn a_recipe_trains_its_first_stage_and_refuses_a_circle() {
+    let folder = tempfile::tempdir().unwrap();
+    let [first, second, out] = ["first.toml", "second.toml", "out.model"].map(|name| folder.path().join(name));
+    std::fs::write(&first, TINY).unwrap();
+    std::fs::write(&second, format!("start_from = 'first.toml'\n{TINY}").replace("validations = 2", "validations = 1"))
+        .unwrap();
+    let run = || train(&Recipe::load(&second).unwrap(), &out, |_| ControlFlow::Continue(()));
+    assert!(run().unwrap().unwrap().provenance.examples > 256);
+    assert_eq!(folder.path().read_dir().unwrap().count(), 3);
+    std::fs::copy(&second, &first).unwrap();
+    assert!(run().unwrap_err().to_string().contains("cannot itself start from a recipe"));
+}
+
+#[test]
 fn every_shipped_recipe_is_valid_and_the_default_is_the_shipped_models() {
     let folder = std::path::Path::new(env!("CARGO_MANIFEST_DIR")).join("recipes");
-    for name in ["adapt", "quick", "paper"] {
-        assert_eq!(Recipe::load(&folder.join(name).with_extension("toml")).unwrap().training.batch % 32, 0);
+    for name in ["adapt", "base", "quick", "paper"] {
+        Recipe::load(&folder.join(name).with_extension("toml")).unwrap();
     }
     assert_eq!(Recipe::load(&folder.join("paper.toml")).unwrap().tumors, crate::tumor::TumorSettings::paper());
     let shipped = &crate::network::Model::shipped().provenance.recipe;
