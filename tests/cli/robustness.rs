@@ -102,9 +102,11 @@ fn extreme_amplification_does_not_pass_for_a_high_fraction() {
         copies[start + 136..start + 144].fill(100.0);
         case.tumor = Bulk::new(copies);
     };
-    let results: Vec<Estimate> = (0..SAMPLES).map(|seed| estimate(simulate(seed, 0.02, amplify))).collect();
-    assert!(results.iter().filter(|result| result.tumor_fraction.contains(0.02)).count() >= 35);
-    assert!(results.iter().all(|result| result.tumor_fraction.median < 0.1));
+    let results: Vec<_> = (0..200).map(|seed| estimate(simulate(seed, 0.02, amplify)).tumor_fraction).collect();
+    let missed: Vec<_> = results.iter().filter(|interval| !interval.contains(0.02)).collect();
+    // Amplicons this large push the estimate up a little, so coverage is about 90%: see the model card.
+    assert!(missed.len() <= 26, "{} of 200: {missed:.4?}", missed.len());
+    assert!(results.iter().all(|interval| interval.median < 0.1));
 }
 
 #[test]
