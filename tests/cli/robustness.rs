@@ -106,7 +106,7 @@ fn extreme_amplification_does_not_pass_for_a_high_fraction() {
     let missed: Vec<_> = results.iter().filter(|interval| !interval.contains(0.02)).collect();
     // Amplicons this large push the estimate up a little, so coverage is about 90%: see the model card.
     assert!(missed.len() <= 26, "{} of 200: {missed:.4?}", missed.len());
-    assert!(results.iter().all(|interval| interval.median < 0.1));
+    assert!(results.iter().all(|interval| interval.low < 0.04), "one is confidently far too high");
 }
 
 #[test]
