@@ -1,6 +1,11 @@
 //! Seeded random streams.
 
+use std::f32::consts::LN_2;
+
+use multiversion::multiversion;
 use rand::{RngExt, SeedableRng};
+
+use crate::numeric::{log2, sin_cos_turns};
 
 /// The generator behind every simulation. Its output is fixed by its algorithm, on any platform.
 pub type Rng = rand_xoshiro::Xoshiro256PlusPlus;
@@ -14,6 +19,21 @@ pub fn stream(seed: u64, index: u64) -> Rng {
 #[inline]
 pub fn normal(rng: &mut Rng) -> f32 {
     rng.sample(rand_distr::StandardNormal)
+}
+
+/// `count` standard normal draws, by the Box-Muller transform, which runs on vector instructions.
+#[multiversion(targets("x86_64+avx2"))]
+pub fn normals(rng: &mut Rng, count: usize) -> Vec<f32> {
+    let bits: Vec<u64> = (0..count.div_ceil(2)).map(|_| rng.random()).collect();
+    let mut draws = vec![0.0; 2 * bits.len()];
+    let (sines, cosines) = draws.split_at_mut(bits.len());
+    for ((sine, cosine), bits) in sines.iter_mut().zip(cosines).zip(bits) {
+        let [size, turn] = [bits >> 33, bits & 0x7FFF_FFFF].map(|bits| (bits as i32 as f32 + 0.5) / 2f32.powi(31));
+        let (radius, (sin, cos)) = ((-2.0 * LN_2 * log2(size)).abs().sqrt(), sin_cos_turns(turn));
+        (*sine, *cosine) = (radius * sin, radius * cos);
+    }
+    draws.truncate(count);
+    draws
 }
 
 /// A draw with median 1, whose natural logarithm has SD `spread`.
@@ -44,4 +64,24 @@ pub fn weighted<'a, T>(rng: &mut Rng, items: &'a [T], weight: impl Fn(&T) -> f32
         left < 0.0
     });
     reached.unwrap_or(&items[items.len() - 1])
+}
+
+#[cfg(test)]
+mod tests {
+    use statrs::distribution::{ContinuousCDF, Normal};
+
+    use super::*;
+    use crate::numeric::dot;
+
+    #[test]
+    fn normals_have_the_normal_distribution_and_independent_halves() {
+        let draws = normals(&mut stream(1, 0), 400_001);
+        assert_eq!(draws.len(), 400_001);
+        for limit in [-3.5, -2.0, -0.5, 0.0, 1.0, 3.0] {
+            let found = draws.iter().filter(|&&draw| draw < limit).count() as f64 / draws.len() as f64;
+            let exact = Normal::standard().cdf(limit.into());
+            assert!((found - exact).abs() < 4.0 * (exact * (1.0 - exact) / 4e5).sqrt(), "{found} below {limit}");
+        }
+        assert!(dot(&draws[..200_000], &draws[200_001..]).abs() < 4.0 * 2e5f32.sqrt());
+    }
 }

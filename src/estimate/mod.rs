@@ -8,6 +8,7 @@ pub mod segments;
 mod signature;
 
 use std::fmt;
+use std::sync::Arc;
 
 use serde::Serialize;
 
@@ -16,6 +17,7 @@ pub use fit_check::{FitStatistics, Misfit};
 pub use modes::Mode;
 pub use posterior::{Interval, JointGrid, Posterior};
 
+use crate::genome::Grid;
 use crate::input::{ReadStats, Sample};
 use crate::network::{Features, Model};
 use crate::profile::{Corrector, Profile, Templates};
@@ -98,7 +100,7 @@ impl Estimate {
 pub struct Estimator<'m> {
     model: &'m Model,
     corrector: Corrector,
-    signature: Signature,
+    signature: Arc<Signature>,
 }
 
 impl<'m> Estimator<'m> {
@@ -111,8 +113,17 @@ impl<'m> Estimator<'m> {
     pub fn with_templates(model: &'m Model, more: &Templates) -> Self {
         Estimator {
             model,
-            signature: Signature::new(&model.templates),
+            signature: Signature::new(&model.templates).into(),
             corrector: Corrector::new(model.templates.extended(more)),
+        }
+    }
+
+    /// This estimator with `more` templates, made quickly for a few samples on `grid`.
+    pub(crate) fn extended(&self, more: &Templates, grid: Grid) -> Self {
+        Estimator {
+            model: self.model,
+            signature: self.signature.clone(),
+            corrector: self.corrector.extended(more, grid),
         }
     }
 

@@ -1,6 +1,5 @@
 //! Carries per-bin values from one grid to another, across bin sizes and builds.
 
-use std::borrow::Cow;
 use std::sync::OnceLock;
 
 use super::tracks::{PARTS, lifted_parts};
@@ -20,50 +19,75 @@ impl Projection {
     /// `values` may stop after the autosomes; the result covers the whole grid.
     /// Across builds a 500 kb bin takes the value at its middle, which keeps noise white.
     pub fn apply(&self, values: &[f32]) -> Vec<f32> {
-        self.carry(values, |sources, fine| value_at(fine, sources[PARTS / 2]))
+        self.carry(values, |sources, fine| fine[usize::from(sources[PARTS / 2])])
     }
 
     /// As [`Projection::apply`], but across builds a bin averages all the bins that it overlaps,
     /// which places a fixed pattern more exactly.
     pub fn blend(&self, values: &[f32]) -> Vec<f32> {
         self.carry(values, |sources, fine| {
-            let parts = sources.map(|source| value_at(fine, source));
+            let parts: [f32; PARTS] = std::array::from_fn(|part| fine[usize::from(sources[part])]);
             if parts[PARTS / 2].is_nan() { f32::NAN } else { known_mean(&parts) }
         })
     }
 
     fn carry(&self, values: &[f32], lift: impl Fn(&Sources, &[f32]) -> f32) -> Vec<f32> {
-        let mut fine = Cow::Borrowed(values);
-        if self.from.coarseness() > 1 {
-            let mut spread = Vec::with_capacity(Grid::model().bin_count());
-            for (parts, &value) in self.from.finest_parts().zip(values) {
-                spread.resize(parts.end, value);
-            }
-            fine = spread.into();
-        }
+        // With 1 Mb bins, the commonest, the width is a constant, so that the loops vectorise.
+        let mut fine = match self.from.coarseness() {
+            1 => spread(values, self.from, 1),
+            2 => spread(values, self.from, 2),
+            width => spread(values, self.from, width),
+        };
         if self.from.build() != self.to.build() {
-            fine = sources(self.to.build()).iter().map(|sources| lift(sources, &fine)).collect::<Vec<_>>().into();
+            fine = sources(self.to.build()).iter().map(|sources| lift(sources, &fine)).collect();
         }
-        let mut fine = fine.into_owned();
-        fine.resize(Grid::finest(self.to.build()).bin_count(), f32::NAN);
-        if self.to.coarseness() == 1 {
-            return fine;
+        fine.truncate(Grid::finest(self.to.build()).bin_count());
+        match self.to.coarseness() {
+            1 => fine,
+            2 => coarsen(&fine, self.to, 2),
+            width => coarsen(&fine, self.to, width),
         }
-        self.to.finest_parts().map(|parts| known_mean(&fine[parts])).collect()
     }
 }
 
-fn value_at(values: &[f32], source: u16) -> f32 {
-    values.get(usize::from(source)).copied().unwrap_or(f32::NAN)
+/// The values in 500 kb bins, and one more NaN, which stands for no bin.
+#[inline(always)]
+fn spread(values: &[f32], grid: Grid, width: usize) -> Vec<f32> {
+    let finest = Grid::finest(grid.build());
+    let mut fine = vec![f32::NAN; finest.bin_count() + 1];
+    for chrom in Chrom::all() {
+        let (bins, parts) = (grid.range(chrom), &mut fine[finest.range(chrom)]);
+        let mut whole = parts.chunks_exact_mut(width);
+        let own = values.get(bins.start..).unwrap_or_default();
+        whole.by_ref().zip(own).for_each(|(parts, &value)| parts.fill(value));
+        whole.into_remainder().fill(values.get(bins.end - 1).copied().unwrap_or(f32::NAN));
+    }
+    fine
 }
 
+#[inline(always)]
+fn coarsen(fine: &[f32], grid: Grid, width: usize) -> Vec<f32> {
+    let (finest, mut coarse) = (Grid::finest(grid.build()), Vec::with_capacity(grid.bin_count()));
+    for chrom in Chrom::all() {
+        let whole = fine[finest.range(chrom)].chunks_exact(width);
+        let rest = whole.remainder();
+        coarse.extend(whole.map(known_mean));
+        coarse.extend((!rest.is_empty()).then(|| known_mean(rest)));
+    }
+    coarse
+}
+
+#[inline(always)]
 fn known_mean(values: &[f32]) -> f32 {
-    let known = values.iter().filter(|value| !value.is_nan());
-    let (sum, count) = known.fold((0.0, 0.0), |(sum, count), value| (sum + value, count + 1.0));
+    let (mut sum, mut count) = (0.0, 0.0);
+    for &value in values {
+        sum += if value.is_nan() { 0.0 } else { value };
+        count += if value.is_nan() { 0.0 } else { 1.0 };
+    }
     sum / count
 }
 
-/// The other build's bin that holds each part of a 500 kb bin, or `u16::MAX`.
+/// The other build's bin that holds each part of a 500 kb bin, or else the number of its bins.
 type Sources = [u16; PARTS];
 
 fn sources(build: Build) -> &'static [Sources] {
@@ -71,7 +95,7 @@ fn sources(build: Build) -> &'static [Sources] {
     SOURCES[build as usize].get_or_init(|| {
         let other = Grid::finest(build.other());
         let source =
-            |chrom, place: Option<u32>| place.and_then(|at| other.index(chrom, at)).map_or(u16::MAX, |bin| bin as u16);
+            |chrom, place: Option<u32>| place.and_then(|at| other.index(chrom, at)).unwrap_or(other.bin_count()) as u16;
         let of_chrom = |chrom| lifted_parts(build, chrom).map(move |parts| parts.map(|place| source(chrom, place)));
         Chrom::all().flat_map(of_chrom).collect()
     })

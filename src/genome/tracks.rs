@@ -75,19 +75,24 @@ impl Tracks {
     }
 
     fn average(build: Build) -> Tracks {
-        let bins: Vec<&[Record]> = Chrom::all().flat_map(|chrom| records(build, chrom).chunks(PARTS)).collect();
-        let sum = |parts: &[Record], column| {
-            parts.iter().map(|record| u32::from(read(record, column))).sum::<u32>() as f32 / 65535.0
-        };
-        let share = |column| bins.iter().map(|parts| sum(parts, column) / PARTS as f32).collect();
-        let sequenced = |parts: &[Record]| parts.iter().filter(|record| read(record, Column::Gc) > 0).count().max(1);
-        Tracks {
-            gc: bins.iter().map(|parts| sum(parts, Column::Gc) / sequenced(parts) as f32).collect(),
-            usable: share(Column::Usable),
-            repeat: share(Column::Repeat),
-            long_repeat: share(Column::LongRepeat),
-            centromere: share(Column::Centromere),
+        let [mut gc, mut usable, mut repeat, mut long_repeat, mut centromere] =
+            std::array::from_fn(|_| Vec::with_capacity(Grid::finest(build).bin_count()));
+        for parts in Chrom::all().flat_map(|chrom| records(build, chrom).chunks(PARTS)) {
+            let (mut sums, mut sequenced) = ([0; Column::LongArm as usize], 0);
+            for record in parts {
+                for (sum, &bytes) in sums.iter_mut().zip(record.as_chunks().0) {
+                    *sum += i32::from(u16::from_le_bytes(bytes));
+                }
+                sequenced += i32::from(read(record, Column::Gc) > 0);
+            }
+            let share = |column: Column, parts: i32| sums[column as usize] as f32 / 65535.0 / parts as f32;
+            gc.push(share(Column::Gc, sequenced.max(1)));
+            usable.push(share(Column::Usable, PARTS as i32));
+            repeat.push(share(Column::Repeat, PARTS as i32));
+            long_repeat.push(share(Column::LongRepeat, PARTS as i32));
+            centromere.push(share(Column::Centromere, PARTS as i32));
         }
+        Tracks { gc, usable, repeat, long_repeat, centromere }
     }
 
     /// Whether bin `index` is mappable enough to measure copy number in.

@@ -162,12 +162,14 @@ impl Network {
 
     /// Each sample's summary and the fraction head's outputs.
     pub(super) fn encode<G: Graph>(&self, graph: &mut G, batch: &[&Features]) -> (G::Node, G::Node) {
-        let mut values = graph.input(batch.iter().map(|features| &features.bins[..]));
-        for stage in &self.stages {
-            values = stage.apply(graph, &values);
-        }
         let last = &self.stages[self.stages.len() - 1];
-        let shape = graph.mean(&values, last.rows, last.entry.outputs);
+        let convolve = |group: &[&Features]| {
+            let bins = graph.input(group.iter().map(|features| &features.bins[..]));
+            let values = self.stages.iter().fold(bins, |values, stage| stage.apply(graph, &values));
+            graph.mean(&values, last.rows, last.entry.outputs)
+        };
+        let groups: Vec<_> = batch.chunks(G::CONVOLVED_TOGETHER).map(convolve).collect();
+        let shape = graph.join(&groups, 1);
         let windows = graph.input(batch.iter().map(|features| &features.windows[..]));
         let places = graph.layer(&self.position, &windows, None);
         let summaries = graph.input(batch.iter().map(|features| &features.summaries[..]));

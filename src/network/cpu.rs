@@ -1,6 +1,7 @@
-//! The graph on the CPU: each layer is one matrix product forwards and two backwards.
+//! The graph on the CPU: each layer is a matrix product forwards and two backwards.
 
 use std::cell::RefCell;
+use std::collections::HashMap;
 
 use multiversion::multiversion;
 
@@ -12,22 +13,32 @@ thread_local! {
     static SPARE: RefCell<Vec<Vec<f32>>> = const { RefCell::new(Vec::new()) };
 }
 
-/// An empty vector that goes back to [`SPARE`].
+/// A vector that goes back to [`SPARE`].
 #[derive(Default)]
 struct Buffer(Vec<f32>);
 
 impl Buffer {
-    fn with_room(length: usize) -> Buffer {
+    /// With whatever values an earlier pass left.
+    fn stale(length: usize) -> Buffer {
         let reused = SPARE.with_borrow_mut(|spare| {
             let fitting = spare.iter().rposition(|old| (length..=2 * length).contains(&old.capacity()));
             fitting.map(|index| spare.remove(index))
         });
-        Buffer(reused.unwrap_or_else(|| Vec::with_capacity(length)))
+        let mut values = reused.unwrap_or_default();
+        values.resize(length, 0.0);
+        Buffer(values)
     }
 
     fn zeros(length: usize) -> Buffer {
-        let mut buffer = Buffer::with_room(length);
-        buffer.0.resize(length, 0.0);
+        let mut buffer = Buffer::stale(length);
+        buffer.0.fill(0.0);
+        buffer
+    }
+
+    fn concatenated(parts: &[&[f32]]) -> Buffer {
+        let mut buffer = Buffer::stale(parts.iter().map(|part| part.len()).sum());
+        buffer.0.clear();
+        parts.iter().for_each(|part| buffer.0.extend_from_slice(part));
         buffer
     }
 }
@@ -35,7 +46,6 @@ impl Buffer {
 impl Drop for Buffer {
     fn drop(&mut self) {
         if self.0.capacity() > 0 {
-            self.0.clear();
             SPARE.with_borrow_mut(|spare| spare.push(std::mem::take(&mut self.0)));
         }
     }
@@ -78,72 +88,62 @@ impl<'a> CpuGraph<'a> {
         Some(&mut gradients[node].0)
     }
 
-    fn layer_backward(
-        &self,
-        layer: &Layer,
-        input: usize,
-        from_above: &mut [f32],
-        gradients: &mut [Buffer],
-        total: &mut [f32],
-    ) {
-        let (inputs, outputs, weights) = (layer.inputs, layer.outputs, &self.parameters[layer.weights()]);
-        if let Some(rows) = layer.sliding {
-            edge_rows(from_above.len(), rows, outputs).for_each(|edge| from_above[edge].fill(0.0));
+    /// Adds the gradient of the layer's parameters to `total`, from that of its output.
+    fn add_parameter_gradient(&self, layer: &Layer, input: usize, above: &[f32], total: &mut [f32]) {
+        let (source, rows) = (&self.values[input].0, block_rows(layer));
+        for (source, above) in source.chunks(rows * layer.inputs).zip(above.chunks(rows * layer.outputs)) {
+            let inner = &above[margin(layer)..above.len() - margin(layer)];
+            sum_rows(&mut total[layer.biases()], 1.0, inner);
+            let windows = Matrix::windows(source, layer.fan_in(), layer.inputs);
+            multiply(&mut total[layer.weights()], 1.0, 1.0, windows.transposed(), Matrix::new(inner, layer.outputs));
         }
-        sum_rows(&mut total[layer.biases()], 1.0, from_above);
-        let windows = Matrix::windows(&self.values[input].0, layer.fan_in(), inputs);
-        let inner = Matrix::new(&from_above[inner_rows(layer, from_above.len())], outputs);
-        multiply(&mut total[layer.weights()], 1.0, 1.0, windows.transposed(), inner);
-        let Some(below) = self.gradient_of(input, gradients) else { return };
-        if layer.sliding.is_none() {
-            return multiply(below, 1.0, 1.0, inner, Matrix::new(weights, outputs).transposed());
-        }
-        // The input's gradient is the same convolution with the kernel reversed and transposed.
-        let mut padded = Buffer::with_room(from_above.len() + 2 * outputs);
-        padded.0.resize(outputs, 0.0);
-        padded.0.extend_from_slice(from_above);
-        padded.0.resize(from_above.len() + 2 * outputs, 0.0);
-        let taps = weights.chunks_exact(inputs * outputs).rev();
-        let reversed: Vec<f32> = taps
-            .flat_map(|tap| (0..outputs).flat_map(move |out| tap[out..].iter().step_by(outputs).copied()))
-            .collect();
-        multiply(below, 1.0, 1.0, Matrix::windows(&padded.0, 3 * outputs, outputs), Matrix::new(&reversed, inputs));
+    }
+}
+
+/// Adds the gradient of the layer's input to `below`, which may be empty: the same convolution, with a `reversed` kernel.
+fn add_input_gradient(layer: &Layer, reversed: &[f32], above: &[f32], below: &mut Buffer) {
+    let (keep, margin) = (f32::from(!below.0.is_empty()), margin(layer));
+    if below.0.is_empty() {
+        *below = Buffer::stale(above.len() / layer.outputs * layer.inputs);
+    }
+    let (kernel, rows) = (Matrix::new(reversed, layer.inputs), block_rows(layer));
+    for (below, above) in below.0.chunks_mut(rows * layer.inputs).zip(above.chunks(rows * layer.outputs)) {
+        let zeros = vec![0.0; 2 * margin];
+        let padded =
+            (margin > 0).then(|| Buffer::concatenated(&[&zeros, &above[margin..above.len() - margin], &zeros]));
+        let above = padded.as_ref().map_or(above, |padded| &padded.0);
+        multiply(below, keep, 1.0, Matrix::windows(above, layer.outputs + 2 * margin, layer.outputs), kernel);
     }
 }
 
 impl Graph for CpuGraph<'_> {
     type Node = usize;
 
+    /// One sample's values stay in cache from layer to layer, forwards and backwards.
+    const CONVOLVED_TOGETHER: usize = 1;
+
     fn input<'a>(&mut self, samples: impl Iterator<Item = &'a [f32]>) -> usize {
-        let samples: Vec<&[f32]> = samples.collect();
-        let mut values = Buffer::with_room(samples.iter().map(|sample| sample.len()).sum());
-        samples.iter().for_each(|sample| values.0.extend_from_slice(sample));
-        self.record(Step::Input, values)
+        self.record(Step::Input, Buffer::concatenated(&samples.collect::<Vec<_>>()))
     }
 
     fn layer(&mut self, layer: &Layer, &input: &usize, residual: Option<&usize>) -> usize {
-        let source = &self.values[input].0;
-        let length = source.len() / layer.inputs * layer.outputs;
-        let mut out = Buffer::zeros(length);
+        let (source, margin, rows) = (&self.values[input].0, margin(layer), block_rows(layer));
+        let mut out = Buffer::stale(source.len() / layer.inputs * layer.outputs);
         let weights = Matrix::new(&self.parameters[layer.weights()], layer.outputs);
-        multiply(
-            &mut out.0[inner_rows(layer, length)],
-            0.0,
-            1.0,
-            Matrix::windows(source, layer.fan_in(), layer.inputs),
-            weights,
-        );
         let biases = &self.parameters[layer.biases()];
-        if let Some(rows) = layer.sliding {
+        let mut skipped = residual.into_iter().flat_map(|&node| self.values[node].0.chunks(rows * layer.outputs));
+        for (out, source) in out.0.chunks_mut(rows * layer.outputs).zip(source.chunks(rows * layer.inputs)) {
+            let inner = margin..out.len() - margin;
+            multiply(&mut out[inner.clone()], 0.0, 1.0, Matrix::windows(source, layer.fan_in(), layer.inputs), weights);
             // Cancels the bias that is added next.
-            for edge in edge_rows(length, rows, layer.outputs) {
-                out.0[edge].iter_mut().zip(biases).for_each(|(value, bias)| *value = -bias);
+            for edge in [0..inner.start, inner.end..out.len()] {
+                out[edge].iter_mut().zip(biases).for_each(|(value, bias)| *value = -bias);
             }
+            if let Some(skipped) = skipped.next() {
+                add_scaled(out, 1.0, skipped);
+            }
+            finish(out, biases, if layer.relu { 0.0 } else { f32::NEG_INFINITY });
         }
-        if let Some(&residual) = residual {
-            add_scaled(&mut out.0, 1.0, &self.values[residual].0);
-        }
-        finish(&mut out.0, biases, if layer.relu { 0.0 } else { f32::NEG_INFINITY });
         self.record(Step::Layer { layer: *layer, input, residual: residual.copied() }, out)
     }
 
@@ -157,13 +157,13 @@ impl Graph for CpuGraph<'_> {
     }
 
     fn join(&mut self, parts: &[usize], samples: usize) -> usize {
-        let mut out = Buffer::with_room(parts.iter().map(|&part| self.values[part].0.len()).sum());
-        for sample in 0..samples {
-            for &part in parts {
-                let width = self.values[part].0.len() / samples;
-                out.0.extend_from_slice(&self.values[part].0[sample * width..][..width]);
-            }
-        }
+        let row = |sample: usize, values: &'_ Buffer| {
+            let width = values.0.len() / samples;
+            sample * width..(sample + 1) * width
+        };
+        let cells = (0..samples).flat_map(|sample| parts.iter().map(move |&part| (sample, part)));
+        let cells: Vec<_> = cells.map(|(sample, part)| &self.values[part].0[row(sample, &self.values[part])]).collect();
+        let out = Buffer::concatenated(&cells);
         self.record(Step::Join { parts: parts.to_vec(), samples }, out)
     }
 
@@ -176,6 +176,7 @@ impl Graph for CpuGraph<'_> {
         if let Some(seed) = self.gradient_of(output, &mut gradients) {
             seed.copy_from_slice(output_gradient);
         }
+        let mut kernels = HashMap::new();
         for (node, step) in self.steps.iter().enumerate().rev() {
             let mut above = std::mem::take(&mut gradients[node]);
             match step {
@@ -185,10 +186,16 @@ impl Graph for CpuGraph<'_> {
                     if layer.relu {
                         gate(&mut above.0, &self.values[node].0);
                     }
-                    if let Some(skipped) = residual.and_then(|residual| self.gradient_of(residual, &mut gradients)) {
-                        add_scaled(skipped, 1.0, &above.0);
+                    self.add_parameter_gradient(layer, *input, &above.0, total);
+                    if !matches!(self.steps[*input], Step::Input) {
+                        let kernel = kernels.entry(layer.offset).or_insert_with(|| reversed(layer, self.parameters));
+                        add_input_gradient(layer, &kernel.0, &above.0, &mut gradients[*input]);
                     }
-                    self.layer_backward(layer, *input, &mut above.0, &mut gradients, total);
+                    match residual.map(|residual| &mut gradients[residual]) {
+                        Some(skipped) if skipped.0.is_empty() => *skipped = above,
+                        Some(skipped) => add_scaled(&mut skipped.0, 1.0, &above.0),
+                        None => {}
+                    }
                 }
                 &Step::Mean { input, rows, width } => {
                     let below = self.gradient_of(input, &mut gradients).unwrap_or_default();
@@ -214,17 +221,24 @@ impl Graph for CpuGraph<'_> {
     }
 }
 
-/// The output values that the matrix product covers: all but a sliding layer's outermost two rows.
-fn inner_rows(layer: &Layer, length: usize) -> std::ops::Range<usize> {
-    let margin = if layer.sliding.is_some() { layer.outputs } else { 0 };
-    margin..length - margin
+/// The rows in one matrix product. A sliding layer takes a sample at a time, so that no window spans two.
+fn block_rows(layer: &Layer) -> usize {
+    layer.sliding.unwrap_or(256)
 }
 
-/// The first and last row of each sample.
-fn edge_rows(length: usize, rows: usize, width: usize) -> impl Iterator<Item = std::ops::Range<usize>> {
-    (0..length)
-        .step_by(rows * width)
-        .flat_map(move |start| [start, start + (rows - 1) * width].map(|row| row..row + width))
+/// The output values at each end of a block that the matrix product does not cover.
+fn margin(layer: &Layer) -> usize {
+    if layer.sliding.is_some() { layer.outputs } else { 0 }
+}
+
+/// The kernel reversed and transposed.
+fn reversed(layer: &Layer, parameters: &[f32]) -> Buffer {
+    let (size, weights) = (layer.inputs * layer.outputs, &parameters[layer.weights()]);
+    let mut out = Buffer::stale(weights.len());
+    for (out, tap) in out.0.chunks_exact_mut(size).zip(weights.chunks_exact(size).rev()) {
+        Matrix::new(tap, layer.outputs).transpose_into(out);
+    }
+    out
 }
 
 #[multiversion(targets("x86_64+avx2"))]

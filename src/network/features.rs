@@ -10,7 +10,7 @@ use multiversion::multiversion;
 use super::architecture::Architecture;
 use super::lattice;
 use crate::genome::{Grid, Projection, Tracks};
-use crate::numeric::{mean, neighbour_noise, quantile, soft_log, sum_by};
+use crate::numeric::{known, mean, neighbour_noise, quantile, soft_log, sum_by};
 use crate::profile::{Profile, gc_score};
 
 /// The model grid's autosomes, padded so that the encoder's strides divide them.
@@ -42,10 +42,7 @@ impl Features {
     /// The inputs that `architecture` asks for; the others are 0.
     pub fn new(profile: &Profile, architecture: &Architecture) -> Features {
         let to_model = Projection { from: profile.grid, to: Grid::model() };
-        let mut stepped = vec![f32::NAN; profile.grid.autosomal_bins()];
-        profile.pieces.iter().for_each(|piece| stepped[piece.bins.clone()].fill(piece.ratio));
-        let (ratio, stepped) = (to_model.apply(&profile.ratio), to_model.apply(&stepped));
-        let (ratio, stepped) = (&ratio[..BINS], &stepped[..BINS]);
+        let ratio = &to_model.apply(&profile.ratio)[..BINS];
 
         let windows: Vec<(f32, f32)> = ratio.chunks_exact(WINDOW).map(window_mean).collect();
         let (centre, level) = centre_and_level(&windows);
@@ -54,13 +51,15 @@ impl Features {
         let squash = |ratio: f32| soft_log((ratio / centre - 1.0) / unit);
 
         let bin_unit = if architecture.robust_scale { level.hypot(0.5 * noise) } else { unit };
-        let bins = channels(ratio, stepped, centre, bin_unit, unit);
+        let mut stepped = vec![f32::NAN; profile.grid.autosomal_bins()];
+        profile.pieces.iter().for_each(|piece| stepped[piece.bins.clone()].fill(squash(piece.ratio)));
+        let bins = channels(ratio, &to_model.apply(&stepped), centre, 1.5 * bin_unit);
         // A window with few bins is shrunk, as its mean is mostly noise.
         let window = |&(mean, count): &(f32, f32)| {
             if architecture.position && count > 0.0 { squash(mean) * (count / WINDOW as f32).sqrt() } else { 0.0 }
         };
 
-        let known: Vec<f32> = profile.ratio.iter().copied().filter(|ratio| !ratio.is_nan()).collect();
+        let known = known(&profile.ratio);
         let waviness = |bins: usize| {
             let width = (bins / profile.grid.coarseness()).max(2);
             let means: Vec<f32> = known.chunks_exact(width).map(mean).collect();
@@ -117,17 +116,14 @@ fn centre_and_level(windows: &[(f32, f32)]) -> (f32, f32) {
 }
 
 #[multiversion(targets("x86_64+avx2"))]
-fn channels(ratio: &[f32], stepped: &[f32], centre: f32, bin_unit: f32, step_unit: f32) -> Vec<f32> {
-    let squashed = |values: &[f32], unit: f32, width: f32| -> Vec<f32> {
-        let (gain, shift) = (1.0 / (centre * unit * width), 1.0 / (unit * width));
-        let mut out = values.to_vec();
-        out.iter_mut().for_each(|value| *value = width * soft_log(*value * gain - shift));
-        out
-    };
-    let (fine, coarse) = (squashed(ratio, 1.5 * bin_unit, 2.0), squashed(stepped, step_unit, 1.0));
+fn channels(ratio: &[f32], stepped: &[f32], centre: f32, unit: f32) -> Vec<f32> {
+    /// A bin's value is nearly linear up to this many units.
+    const LINEAR: f32 = 2.0;
+    let (gain, shift) = (1.0 / (centre * unit * LINEAR), 1.0 / (unit * LINEAR));
     let mut bins = vec![[0.0; CHANNELS]; BINS];
-    for ((((out, ratio), &fine), &coarse), &gc) in bins.iter_mut().zip(ratio).zip(&fine).zip(&coarse).zip(GC.iter()) {
-        *out = if ratio.is_nan() { [0.0, 0.0, 1.0, 0.0] } else { [fine, coarse, 0.0, gc] };
+    for (((out, &ratio), &step), &gc) in bins.iter_mut().zip(ratio).zip(stepped).zip(GC.iter()) {
+        let known = |value: f32| if ratio.is_nan() { 0.0 } else { value };
+        *out = [known(LINEAR * soft_log(ratio * gain - shift)), known(step), 1.0 - known(1.0), known(gc)];
     }
     bins.into_flattened()
 }

@@ -15,7 +15,7 @@ pub struct Layer {
     /// The values in one row of the output.
     pub outputs: usize,
     /// The rows per sample, if each output row also sees the rows on either side. A sample's first
-    /// and last rows then get only their residual, which lets a whole batch be one matrix product.
+    /// and last rows then get only their residual.
     pub sliding: Option<usize>,
     /// Whether negative outputs become 0.
     pub relu: bool,
@@ -42,6 +42,9 @@ impl Layer {
 pub trait Graph {
     /// A handle to computed values.
     type Node: Clone;
+
+    /// The most samples that should go through the convolutions together.
+    const CONVOLVED_TOGETHER: usize = usize::MAX;
 
     /// Data, as each sample's values in turn.
     fn input<'a>(&mut self, samples: impl Iterator<Item = &'a [f32]>) -> Self::Node;

@@ -5,7 +5,7 @@
 
 use multiversion::multiversion;
 
-use crate::numeric::{exp2, sin_cos_turns, soft_log};
+use crate::numeric::{dot, exp2, sin_cos_turns, soft_log};
 use crate::profile::Profile;
 
 /// From 0.3 to about 25 times the level, in steps of 8%.
@@ -25,17 +25,28 @@ fn variance(profile: &Profile, measured: usize) -> f32 {
 /// The commonest ratio: the peak of a kernel density over the pieces.
 pub(super) fn mode(profile: &Profile, level: f32) -> Option<f32> {
     let width = 0.25 * level + variance(profile, 100 / profile.grid.coarseness()).sqrt();
-    let around = |at: f32| {
-        profile.pieces.iter().fold((0.0, 0.0), |(mass, sum), piece| {
-            let weight = piece.measured as f32 * exp2(-0.72 * ((piece.ratio - at) / width).powi(2));
-            (mass + weight, sum + weight * piece.ratio)
-        })
+    let (ratios, sizes): (Vec<f32>, Vec<f32>) =
+        profile.pieces.iter().map(|piece| (piece.ratio, piece.measured as f32)).unzip();
+    let mut weights = sizes.clone();
+    let mut around = |at: f32| {
+        weigh(&mut weights, &ratios, at, width);
+        let mass = dot(&weights, &sizes);
+        weights.iter_mut().zip(&sizes).for_each(|(weight, size)| *weight *= size);
+        (mass, dot(&weights, &ratios))
     };
     let mut longest: Vec<_> = profile.pieces.iter().collect();
     longest.sort_unstable_by_key(|piece| (std::cmp::Reverse(piece.measured), piece.bins.start));
     let (mass, sum) = longest.iter().take(24).map(|piece| around(piece.ratio)).max_by(|a, b| a.0.total_cmp(&b.0))?;
     let (mass, sum) = around(sum / mass);
     Some(sum / mass)
+}
+
+#[multiversion(targets("x86_64+avx2"))]
+fn weigh(weights: &mut [f32], ratios: &[f32], centre: f32, width: f32) {
+    // The floor keeps the weights out of the slow subnormal range.
+    for (weight, ratio) in weights.iter_mut().zip(ratios) {
+        *weight = exp2((-0.72 * ((ratio - centre) / width).powi(2)).max(-60.0));
+    }
 }
 
 /// Appends [`FEATURES`] values.

@@ -8,9 +8,9 @@ use rand::RngExt;
 use rand::seq::IndexedRandom;
 
 use crate::genome::{Build, Chrom, Grid, Projection, Tracks, centromere};
-use crate::numeric::{add_scaled, dot, mean};
+use crate::numeric::{add_combination, dot, mean};
 use crate::profile::{Templates, gc_score};
-use crate::random::{Rng, chance, log_normal, log_uniform, normal, poisson};
+use crate::random::{Rng, chance, log_normal, log_uniform, normal, normals, poisson};
 
 /// The half-widths, in bins, of the smoothed copies of each track.
 const SMOOTHING: [usize; 3] = [3, 12, 50];
@@ -31,18 +31,14 @@ impl Artefacts {
     pub fn new(build: Build, templates: &Templates) -> Artefacts {
         let (grid, tracks) = (Grid::finest(build), Tracks::of(build));
         let gc: Vec<f32> = tracks.gc[..grid.autosomal_bins()].iter().map(|&gc| gc_score(gc)).collect();
-        let mut sources = vec![
-            gc.clone(),
-            gc.iter().map(|z| z.max(1.0)).collect(),
-            tracks.repeat.clone(),
-            tracks.long_repeat.clone(),
-        ];
-        sources.extend(sources.clone());
-        sources.extend(
-            templates.0.iter().map(|template| Projection { from: template.grid, to: grid }.blend(&template.values)),
-        );
-        let mut shapes: Vec<Vec<f32>> =
-            sources.iter().flat_map(|source| SMOOTHING.map(|reach| smooth(source, grid, reach))).collect();
+        let smoothed = |source: &[f32]| SMOOTHING.map(|reach| smooth(source, grid, reach));
+        let gc_rich: Vec<f32> = gc.iter().map(|z| z.max(1.0)).collect();
+        let mut shapes = [&gc, &gc_rich, &tracks.repeat, &tracks.long_repeat].map(|track| smoothed(track)).concat();
+        // The sequence's shapes are drawn twice as often as any other.
+        shapes.extend_from_within(..);
+        for template in &templates.0 {
+            shapes.extend(smoothed(&Projection { from: template.grid, to: grid }.blend(&template.values)));
+        }
 
         let bins = || grid.bins().take(grid.autosomal_bins());
         let centromeres: Vec<u32> = Chrom::autosomes().map(|chrom| centromere(build, chrom)).collect();
@@ -64,21 +60,17 @@ impl Artefacts {
 
     /// Adds smooth drift with an RMS of about `size`.
     pub fn add_drift(&self, log2: &mut [f32], size: f32, rng: &mut Rng) {
-        for shape in self.shapes.sample(rng, SHAPES_PER_DRAW) {
-            add_scaled(log2, 0.7 * size * normal(rng) / (SHAPES_PER_DRAW as f32).sqrt(), shape);
-        }
+        let weight = 0.7 * size / (SHAPES_PER_DRAW as f32).sqrt();
+        let chosen = self.shapes.sample(rng, SHAPES_PER_DRAW);
+        add_combination(log2, &chosen.map(|shape| (weight * normal(rng), &shape[..])).collect::<Vec<_>>());
         // Waves of 2 to 40 Mb between random knots. Short ones are taller, as they average out sooner.
         let spacing = log_uniform(rng, 4.0, 80.0);
         let height = 0.7 * size * log_normal(rng, 0.4) * (30.0 / spacing).powf(0.4);
         let lean = rng.random_range(0.0..0.5);
-        let mut from = normal(rng);
-        for (values, gc) in log2.chunks_mut(spacing as usize).zip(self.gc.chunks(spacing as usize)) {
-            let to = normal(rng);
-            let slope = (to - from) / values.len() as f32;
-            for (offset, (value, gc)) in values.iter_mut().zip(gc).enumerate() {
-                *value += height * (from + slope * offset as f32) * (1.0 + lean * gc);
-            }
-            from = to;
+        let knots = normals(rng, log2.len().div_ceil(spacing as usize) + 1);
+        let waves = interpolate(&knots, spacing as usize);
+        for ((value, wave), gc) in log2.iter_mut().zip(waves).zip(&self.gc) {
+            *value += height * wave * (1.0 + lean * gc);
         }
     }
 
@@ -103,15 +95,31 @@ impl Artefacts {
     }
 }
 
+/// Straight lines between `knots` that are `spacing` bins apart.
+fn interpolate(knots: &[f32], spacing: usize) -> Vec<f32> {
+    let ramp: Vec<f32> = (0..spacing).map(|offset| offset as f32 / spacing as f32).collect();
+    let mut values = vec![0.0; (knots.len() - 1) * spacing];
+    for (values, &[from, to]) in values.chunks_exact_mut(spacing).zip(knots.array_windows()) {
+        values.iter_mut().zip(&ramp).for_each(|(value, share)| *value = from + (to - from) * share);
+    }
+    values
+}
+
 /// The mean of the usable bins within `reach`, on the same chromosome.
 fn smooth(values: &[f32], grid: Grid, reach: usize) -> Vec<f32> {
     let tracks = Tracks::of(grid.build());
-    let known = |&bin: &usize| tracks.is_usable(bin) && !values[bin].is_nan();
-    let overall = mean(&(0..grid.autosomal_bins()).filter(known).map(|bin| values[bin]).collect::<Vec<_>>());
+    // The sum and the number of the known bins before each.
+    let mut before = vec![(0.0, 0.0)];
+    for (bin, &value) in values[..grid.autosomal_bins()].iter().enumerate() {
+        let (sum, count) = before[bin];
+        let known = tracks.is_usable(bin) && !value.is_nan();
+        before.push(if known { (sum + f64::from(value), count + 1.0) } else { (sum, count) });
+    }
+    let (total, count) = before[grid.autosomal_bins()];
+    let overall = total / f64::max(count, 1.0);
     let around = |bin: usize, range: std::ops::Range<usize>| {
-        let near = (bin.saturating_sub(reach).max(range.start)..range.end.min(bin + reach + 1)).filter(known);
-        let (sum, count) = near.fold((overall, 1.0), |(sum, count), other| (sum + values[other], count + 1.0));
-        sum / count
+        let (first, end) = (before[bin.saturating_sub(reach).max(range.start)], before[range.end.min(bin + reach + 1)]);
+        ((end.0 - first.0 + overall) / (end.1 - first.1 + 1.0)) as f32
     };
     Chrom::autosomes().flat_map(|chrom| grid.range(chrom).map(move |bin| around(bin, grid.range(chrom)))).collect()
 }

@@ -100,7 +100,7 @@ impl Batch {
         let scores: Vec<Vec<f32>> =
             (0..count).map(|row| components.iter().map(|component| component.scores[row]).collect()).collect();
         let scale = median(controls.iter().map(|control| control.sd));
-        let gaps = corrector.correct(&blank_coverage(grid)).masks;
+        let gaps = corrector.masks(grid);
         let unstable = unstable_bins(&patterns, scale, &spikes, count, &gaps);
         patterns.extend(components.iter().flat_map(|component| &component.pattern));
         Ok(Batch {
@@ -157,10 +157,6 @@ impl Batch {
             && self.unstable.iter().all(|&bin| bin < self.grid.autosomal_bins());
         if whole { Ok(()) } else { Err(format!("the parts of the batch {} do not match", self.name)) }
     }
-}
-
-fn blank_coverage(grid: Grid) -> crate::input::Coverage {
-    crate::input::Coverage { grid, unit: Unit::Count, values: Vec::new() }
 }
 
 fn standardise<'a>(sample: &'a Sample, corrector: &Corrector, grid: Grid) -> Control<'a> {

@@ -6,8 +6,8 @@ use rand::RngExt;
 use serde::{Deserialize, Serialize};
 
 use super::Batch;
-use crate::numeric::{add_scaled, mad};
-use crate::random::{Rng, chance, log_normal, log_uniform, normal, poisson};
+use crate::numeric::{add_combination, add_scaled, mad};
+use crate::random::{Rng, chance, log_normal, log_uniform, normals, poisson};
 
 /// The 99th percentile of a standard normal's absolute value.
 const NORMAL_99: f32 = 2.576;
@@ -59,9 +59,7 @@ impl Batch {
         let mut patterns = self.patterns.chunks_exact(self.grid.autosomal_bins());
         let mut z = patterns.next().unwrap_or_default().to_vec();
         let scores = self.mixture.draw(log_normal(rng, settings.stretch), rng);
-        for (pattern, score) in patterns.zip(scores).take(components) {
-            add_scaled(&mut z, score, pattern);
-        }
+        add_combination(&mut z, &scores.into_iter().zip(patterns).take(components).collect::<Vec<_>>());
         z
     }
 
@@ -77,7 +75,7 @@ impl Batch {
     pub fn draw_at_depth(&self, reads: f32, settings: &NoiseSettings, rng: &mut Rng) -> Vec<f32> {
         let mut z = self.core(self.components(), settings, rng);
         let white = self.residual / NORMAL_99 * log_normal(rng, settings.white);
-        z.iter_mut().for_each(|value| *value += white * normal(rng));
+        add_scaled(&mut z, white, &normals(rng, self.grid.autosomal_bins()));
         add_spikes(&mut z, 3.0, settings, rng);
         let scale = self.depth_law / reads.sqrt() / mad(&z);
         z.iter_mut().for_each(|value| *value *= scale);

@@ -2,7 +2,7 @@
 
 use nalgebra::DMatrix;
 
-use crate::numeric::{Matrix, add_scaled, multiply};
+use crate::numeric::{Matrix, add_scaled, multiply_gram};
 
 pub(super) struct Component {
     /// The pattern at a score of 1.
@@ -16,7 +16,7 @@ pub(super) fn components(rows: &[f32], columns: usize, share: f64, most: usize) 
     let count = rows.len() / columns;
     let matrix = Matrix::new(rows, columns);
     let mut gram = vec![0.0; count * count];
-    multiply(&mut gram, 0.0, 1.0, matrix, matrix.transposed());
+    multiply_gram(&mut gram, 0.0, 1.0, matrix.transposed());
     let eigen = DMatrix::from_iterator(count, count, gram.into_iter().map(f64::from)).symmetric_eigen();
     let mut order: Vec<usize> = (0..count).collect();
     order.sort_by(|&a, &b| eigen.eigenvalues[b].total_cmp(&eigen.eigenvalues[a]));

@@ -1,5 +1,7 @@
 //! Robust summaries.
 
+use multiversion::multiversion;
+
 use super::sum_by;
 
 /// Turns a median absolute deviation into a normal distribution's SD.
@@ -9,6 +11,18 @@ pub const MAD_TO_SD: f32 = 1.4826;
 pub fn average(values: impl IntoIterator<Item = f64>) -> f64 {
     let (sum, count) = values.into_iter().fold((0.0, 0.0), |(sum, count), value| (sum + value, count + 1.0));
     sum / count
+}
+
+/// The values that are not NaN.
+pub fn known(values: &[f32]) -> Vec<f32> {
+    // With no branch, since gaps fall where no processor can predict them.
+    let (mut kept, mut count) = (vec![0.0; values.len()], 0);
+    for &value in values {
+        kept[count] = value;
+        count += usize::from(!value.is_nan());
+    }
+    kept.truncate(count);
+    kept
 }
 
 /// The linearly interpolated quantile of the values that are not NaN, or NaN if there are none.
@@ -36,6 +50,7 @@ pub fn mad(values: &[f32]) -> f32 {
 
 /// The SD of zero-mean normal values among outliers, by Huber's proposal 2 at 2 SDs.
 /// It wastes less of the data than a MAD, and needs no sorting.
+#[multiversion(targets("x86_64+avx2"))]
 pub fn robust_rms(values: &[f32]) -> f32 {
     /// The mean of min(z², 4) for a standard normal z.
     const CLIPPED_VARIANCE: f32 = 0.9205;
@@ -51,7 +66,7 @@ pub fn robust_rms(values: &[f32]) -> f32 {
 
 /// The SD of white noise on a piecewise constant signal, from the differences of neighbours.
 pub fn neighbour_noise(values: &[f32]) -> f32 {
-    let differences: Vec<f32> = values.iter().zip(values.iter().skip(1)).map(|(a, b)| b - a).collect();
+    let differences: Vec<f32> = values.iter().zip(values.get(1..).unwrap_or_default()).map(|(a, b)| b - a).collect();
     robust_rms(&differences) * std::f32::consts::FRAC_1_SQRT_2
 }
 

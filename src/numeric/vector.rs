@@ -22,7 +22,14 @@ pub fn sum_by(values: &[f32], term: impl Fn(f32) -> f32) -> f32 {
             *lane += term(value);
         }
     }
-    lanes.iter().sum::<f32>() + tail
+    fold_lanes(lanes) + tail
+}
+
+/// Pairwise, since a running sum would wait on each addition.
+#[inline(always)]
+fn fold_lanes(lanes: [f32; LANES]) -> f32 {
+    let quarter: [f32; 4] = std::array::from_fn(|at| (lanes[at] + lanes[at + 8]) + (lanes[at + 4] + lanes[at + 12]));
+    (quarter[0] + quarter[2]) + (quarter[1] + quarter[3])
 }
 
 /// The mean of `values`, or 0 if there are none.
@@ -42,7 +49,7 @@ pub fn dot(left: &[f32], right: &[f32]) -> f32 {
             lanes[lane] += a[lane] * b[lane];
         }
     }
-    lanes.iter().sum::<f32>() + left.1.iter().zip(right.1).map(|(a, b)| a * b).sum::<f32>()
+    fold_lanes(lanes) + left.1.iter().zip(right.1).map(|(a, b)| a * b).sum::<f32>()
 }
 
 /// Adds `scale * values` to `total`, over the length of the shorter slice.
@@ -51,6 +58,19 @@ pub fn add_scaled(total: &mut [f32], scale: f32, values: &[f32]) {
     for (sum, value) in total.iter_mut().zip(values) {
         *sum += scale * value;
     }
+}
+
+/// [`add_scaled`] of each term, none of which may be shorter than `total`. Four at a time saves passes over it.
+#[multiversion(targets("x86_64+avx2"))]
+pub fn add_combination(total: &mut [f32], terms: &[(f32, &[f32])]) {
+    let (fours, rest) = terms.as_chunks::<4>();
+    for four in fours {
+        let [a, b, c, d] = four.map(|(scale, values)| (scale, &values[..total.len()]));
+        for (at, sum) in total.iter_mut().enumerate() {
+            *sum = *sum + a.0 * a.1[at] + b.0 * b.1[at] + c.0 * c.1[at] + d.0 * d.1[at];
+        }
+    }
+    rest.iter().for_each(|&(scale, values)| add_scaled(total, scale, values));
 }
 
 /// Adding this rounds a small float to a whole number, which is then in the low bits.

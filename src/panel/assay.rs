@@ -11,7 +11,8 @@ use crate::network::Model;
 #[derive(Debug)]
 pub struct Assay<'m> {
     whole: Arc<Estimator<'m>>,
-    panel: Option<Panel>,
+    /// The panel, and the estimator without it.
+    panel: Option<(Panel, Estimator<'m>)>,
 }
 
 impl<'m> Assay<'m> {
@@ -25,7 +26,8 @@ impl<'m> Assay<'m> {
         if panel.extends != templates_fingerprint(&model.templates) {
             return Err(PanelError::OtherModel);
         }
-        Ok(Assay { whole: Estimator::with_templates(model, &panel.templates(None)).into(), panel: Some(panel) })
+        let whole = Estimator::with_templates(model, &panel.templates(None)).into();
+        Ok(Assay { whole, panel: Some((panel, Estimator::new(model))) })
     }
 
     /// The model.
@@ -35,22 +37,22 @@ impl<'m> Assay<'m> {
 
     /// The panel.
     pub fn panel(&self) -> Option<&Panel> {
-        self.panel.as_ref()
+        self.panel.as_ref().map(|(panel, _)| panel)
     }
 
     /// The estimator for `sample`, and for samples made from its reads.
     ///
     /// One of the panel's own controls is left out of it, since it would cancel its own noise.
     pub fn estimator(&self, sample: &Sample) -> Result<Arc<Estimator<'m>>, PanelError> {
-        self.panel.iter().try_for_each(|panel| panel.check(sample))?;
+        self.panel().map_or(Ok(()), |panel| panel.check(sample))?;
         Ok(self.leaving_out(sample))
     }
 
     pub(super) fn leaving_out(&self, sample: &Sample) -> Arc<Estimator<'m>> {
-        match self.panel.as_ref().and_then(|panel| Some(panel.templates(Some(panel.position(sample)?)))) {
-            Some(others) => Estimator::with_templates(self.model(), &others).into(),
-            None => self.whole.clone(),
-        }
+        let without = |(panel, bare): &(Panel, Estimator<'m>)| {
+            Some(bare.extended(&panel.templates(Some(panel.position(sample)?)), sample.coverage.grid).into())
+        };
+        self.panel.as_ref().and_then(without).unwrap_or_else(|| self.whole.clone())
     }
 
     /// The result for one sample.

@@ -11,7 +11,7 @@ use crate::genome::{Grid, Projection};
 use crate::input::Sample;
 use crate::network::Model;
 use crate::noise::MIN_CONTROLS;
-use crate::numeric::{median, neighbour_noise};
+use crate::numeric::{known, median, neighbour_noise};
 
 /// The most controls that a panel takes. Its gain levels off far below this.
 pub const MAX_CONTROLS: usize = 2000;
@@ -125,6 +125,6 @@ fn control(sample: &Sample, Estimate { profile, .. }: &Estimate, grid: Grid) -> 
     let own: Vec<f32> = profile.log2.iter().zip(&profile.ratio).map(unless_germline).collect();
     let mut log2 = Projection { from: profile.grid, to: grid }.blend(&own);
     log2.truncate(grid.autosomal_bins());
-    let noise = neighbour_noise(&log2.iter().copied().filter(|value| !value.is_nan()).collect::<Vec<_>>());
+    let noise = neighbour_noise(&known(&log2));
     Control { name: sample.name.clone(), fingerprint: sample.coverage.fingerprint(), noise, log2 }
 }

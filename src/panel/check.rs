@@ -6,7 +6,7 @@ use statrs::distribution::{Beta, ContinuousCDF};
 
 use crate::estimate::{Call, Estimate, Misfit};
 use crate::genome::Chrom;
-use crate::numeric::{mean, median};
+use crate::numeric::{known, mean, median};
 
 /// What became of a control.
 #[derive(Clone, Debug, PartialEq)]
@@ -48,8 +48,7 @@ pub struct Reading {
 impl Reading {
     pub(super) fn of(Estimate { call, tumor_fraction, profile, .. }: &Estimate) -> Reading {
         let level = |chrom| {
-            let bins = profile.ratio[profile.grid.range(chrom)].iter();
-            let known: Vec<f32> = bins.copied().filter(|ratio| !ratio.is_nan()).collect();
+            let known = known(&profile.ratio[profile.grid.range(chrom)]);
             (!known.is_empty()).then(|| mean(&known))
         };
         let levels: Vec<f32> = Chrom::autosomes().filter_map(level).collect();

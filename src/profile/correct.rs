@@ -44,6 +44,17 @@ impl Corrector {
         &self.templates
     }
 
+    /// The corrector with `more` templates. For samples on `grid`, it is quicker to make than a new one.
+    pub fn extended(&self, more: &Templates, grid: Grid) -> Corrector {
+        let design = Arc::new(self.design(grid).extended(more));
+        Corrector { templates: self.templates.extended(more), designs: Mutex::new(HashMap::from([(grid, design)])) }
+    }
+
+    /// Why each bin of `grid` is left out of every sample, if it is.
+    pub fn masks(&self, grid: Grid) -> Vec<Option<Mask>> {
+        self.design(grid).masks.clone()
+    }
+
     fn design(&self, grid: Grid) -> Arc<Design> {
         let mut designs = self.designs.lock().unwrap_or_else(PoisonError::into_inner);
         designs.entry(grid).or_insert_with(|| Arc::new(Design::new(&self.templates, grid))).clone()
@@ -71,7 +82,8 @@ impl Corrector {
         let stretches = partition(&smooth, &arms, noise);
         make_linear(&mut smooth);
 
-        let bin = |index: usize| design.kept[present[index] as usize] as usize;
+        let kept = &design.kept[..];
+        let bin = |index: usize| kept[present[index] as usize] as usize;
         let piece = |stretch: &Range<usize>| Piece {
             bins: bin(stretch.start)..bin(stretch.end - 1) + 1,
             measured: stretch.len(),
@@ -79,12 +91,10 @@ impl Corrector {
         };
         let mut pieces = stretches.iter().map(piece).collect();
         let germline = germline::extract(&mut pieces, grid, noise * LN_2);
-        let on_grid = |values: &[f32]| {
-            let mut spread = vec![f32::NAN; grid.bin_count()];
-            values.iter().enumerate().for_each(|(index, &value)| spread[bin(index)] = value);
-            spread
-        };
-        let (log2, mut ratio) = (on_grid(&corrected), on_grid(&smooth));
+        let (mut log2, mut ratio) = (vec![f32::NAN; grid.bin_count()], vec![f32::NAN; grid.bin_count()]);
+        for (spread, values) in [(&mut log2[..], corrected), (&mut ratio[..], smooth)] {
+            present.iter().zip(values).for_each(|(&at, value)| spread[kept[at as usize] as usize] = value);
+        }
         for event in &germline {
             if let (Some(first), Some(last)) =
                 (grid.index(event.chrom, event.start), grid.index(event.chrom, event.end - 1))
@@ -112,17 +122,17 @@ impl Corrector {
 #[multiversion(targets("x86_64+avx2"))]
 fn read_log2(coverage: &Coverage, design: &Design, masks: &mut [Option<Mask>]) -> (Vec<u32>, Vec<f32>) {
     let linear = coverage.unit != Unit::Log2Ratio;
-    let mut present = Vec::with_capacity(design.kept.len());
-    let mut values = Vec::with_capacity(design.kept.len());
+    let (mut present, mut values, mut count) = (vec![0; design.kept.len()], vec![0.0; design.kept.len()], 0);
+    let least = if linear { 0.0 } else { f32::NEG_INFINITY };
     for (position, &bin) in (0..).zip(&design.kept) {
-        match coverage.values.get(bin as usize) {
-            Some(&value) if value.is_finite() && (value > 0.0 || !linear) => {
-                present.push(position);
-                values.push(value);
-            }
-            _ => masks[bin as usize] = Some(Mask::NoData),
-        }
+        let value = coverage.values.get(bin as usize).copied().unwrap_or(f32::NAN);
+        let usable = (value > least) & (value < f32::INFINITY);
+        (present[count], values[count]) = (position, value);
+        masks[bin as usize] = (!usable).then_some(Mask::NoData);
+        count += usize::from(usable);
     }
+    present.truncate(count);
+    values.truncate(count);
     if linear {
         values.iter_mut().for_each(|value| *value = log2(*value));
     }
@@ -164,7 +174,7 @@ fn subtract(log2: &[f32], background: &[f32], positions: &[u32]) -> Vec<f32> {
 fn clip_to_stretches(values: &mut [f32], stretches: &[Range<usize>], limit: f32) {
     for stretch in stretches {
         let centre = mean(&values[stretch.clone()]);
-        values[stretch.clone()].iter_mut().for_each(|value| *value = (*value - centre).max(-limit).min(limit));
+        values[stretch.clone()].iter_mut().for_each(|value| *value = (*value - centre).clamp(-limit, limit));
     }
 }
 

@@ -1,8 +1,9 @@
 //! The mask and the regressors of the background fit, on one grid.
 
+use super::regressors::Regressors;
 use super::{Mask, Templates};
 use crate::genome::{Chrom, Grid, Projection, Tracks, centromere};
-use crate::numeric::{Matrix, mean, multiply};
+use crate::numeric::mean;
 
 /// A coarse bin survives this share of unstable parts, which it dilutes.
 const MAX_UNSTABLE_SHARE: f32 = 0.25;
@@ -15,6 +16,9 @@ pub fn gc_score(gc: f32) -> f32 {
 /// Everything about the fit that does not depend on the sample.
 #[derive(Debug)]
 pub(super) struct Design {
+    grid: Grid,
+    /// 1 for each 500 kb bin that a template masks.
+    unstable: Vec<f32>,
     pub masks: Vec<Option<Mask>>,
     /// The unmasked bins in order, X and Y last.
     pub kept: Vec<u32>,
@@ -22,25 +26,45 @@ pub(super) struct Design {
     pub autosomal: usize,
     /// Where each autosomal arm ends in `kept`.
     pub arm_ends: Vec<usize>,
-    /// The number of regressors.
-    pub terms: usize,
-    /// Each regressor over `kept`, scaled so that its coefficient's prior SD is 1.
-    pub columns: Vec<f32>,
-    /// For each autosomal position and the end, the regressors summed over the positions before it.
-    pub running_sums: Vec<f32>,
+    /// The regressors over `kept`, scaled so that each coefficient's prior SD is 1.
+    pub regressors: Regressors,
     /// The regressors' inner products over the autosomes.
     pub gram: Vec<f32>,
 }
 
 impl Design {
     pub fn new(templates: &Templates, grid: Grid) -> Design {
+        let unstable = vec![0.0; Grid::finest(grid.build()).bin_count()];
+        let sequence = sequence_terms(Tracks::of(grid.build())).map(|fine| coarsened(fine, grid));
+        Design::assemble(grid, unstable, sequence.into(), templates, |kept| Regressors::new(kept.len()))
+    }
+
+    /// The design with `more` templates, which saves carrying the others to this grid again.
+    pub fn extended(&self, more: &Templates) -> Design {
+        Design::assemble(self.grid, self.unstable.clone(), Vec::new(), more, |kept| {
+            let mut still_kept = kept.iter().peekable();
+            let stays = |&position: &usize| still_kept.next_if_eq(&&self.kept[position]).is_some();
+            self.regressors.on(&(0..self.kept.len()).filter(stays).collect::<Vec<_>>())
+        })
+    }
+
+    /// The regressors are those that `earlier` gives for the kept bins, then `columns`, then the templates.
+    fn assemble(
+        grid: Grid,
+        mut unstable: Vec<f32>,
+        mut columns: Vec<Vec<f32>>,
+        templates: &Templates,
+        earlier: impl FnOnce(&[u32]) -> Regressors,
+    ) -> Design {
         let finest = Grid::finest(grid.build());
-        let patterns: Vec<Vec<f32>> = templates
-            .0
-            .iter()
-            .map(|template| Projection { from: template.grid, to: finest }.blend(&template.values))
-            .collect();
-        let masks = masks(grid, &patterns);
+        for template in &templates.0 {
+            let fine = Projection { from: template.grid, to: finest }.blend(&template.values);
+            for (flag, value) in unstable.iter_mut().zip(&fine[..finest.autosomal_bins()]) {
+                *flag = if value.is_nan() { 1.0 } else { *flag };
+            }
+            columns.push(coarsened(fine, grid));
+        }
+        let masks = masks(grid, &unstable);
         let kept: Vec<u32> = (0..).zip(&masks).filter(|(_, mask)| mask.is_none()).map(|(bin, _)| bin).collect();
         let position = |bin: usize| kept.partition_point(|&other| (other as usize) < bin);
         let autosomal = position(grid.autosomal_bins());
@@ -49,38 +73,23 @@ impl Design {
             [grid.index(chrom, centromere(grid.build(), chrom)).unwrap_or(range.start), range.end].map(position)
         });
 
-        let parts: Vec<_> =
-            grid.finest_parts().zip(&masks).filter(|(_, mask)| mask.is_none()).map(|(parts, _)| parts).collect();
-        let regressors = sequence_terms(Tracks::of(grid.build())).into_iter().chain(patterns);
-        let mut columns = Vec::with_capacity(kept.len() * (SEQUENCE_TERMS + templates.0.len()));
-        for mut fine in regressors {
-            fine.iter_mut().for_each(|value| *value = if value.is_nan() { 0.0 } else { *value });
-            let start = columns.len();
-            columns.extend(parts.iter().map(|parts| fine[parts.clone()].iter().sum::<f32>() / parts.len() as f32));
-            let centre = mean(&columns[start..start + autosomal]);
-            columns[start..].iter_mut().for_each(|value| *value -= centre);
+        let mut regressors = earlier(&kept);
+        for values in columns {
+            let mut column: Vec<f32> = kept.iter().map(|&bin| values[bin as usize]).collect();
+            let centre = mean(&column[..autosomal]);
+            column.iter_mut().for_each(|value| *value -= centre);
+            regressors.push(&column);
         }
-
-        let terms = SEQUENCE_TERMS + templates.0.len();
-        let mut running_sums = vec![0.0; (autosomal + 1) * terms];
-        for position in 0..autosomal {
-            for term in 0..terms {
-                running_sums[(position + 1) * terms + term] =
-                    running_sums[position * terms + term] + columns[term * kept.len() + position];
-            }
-        }
-        let mut gram = vec![0.0; terms * terms];
-        if autosomal > 0 {
-            let by_term = Matrix::windows(&columns, autosomal, kept.len());
-            multiply(&mut gram, 0.0, 1.0, by_term, by_term.transposed());
-        }
-        Design { arm_ends: arm_ends.collect(), masks, autosomal, terms, columns, running_sums, gram, kept }
+        let mut gram = vec![0.0; regressors.width().pow(2)];
+        regressors.add_gram(&mut gram, 1.0, &Vec::from_iter(0..autosomal));
+        Design { arm_ends: arm_ends.collect(), grid, unstable, masks, kept, autosomal, regressors, gram }
     }
+}
 
-    /// Each regressor over `kept`.
-    pub fn columns(&self) -> impl Iterator<Item = &[f32]> {
-        self.columns.chunks_exact(self.kept.len().max(1))
-    }
+/// The means of 500 kb values over the bins of `grid`, with NaN as 0.
+fn coarsened(mut fine: Vec<f32>, grid: Grid) -> Vec<f32> {
+    fine.iter_mut().for_each(|value| *value = if value.is_nan() { 0.0 } else { *value });
+    Projection { from: Grid::finest(grid.build()), to: grid }.apply(&fine)
 }
 
 const SEQUENCE_TERMS: usize = 10;
@@ -107,14 +116,8 @@ fn sequence_terms(tracks: &Tracks) -> [Vec<f32>; SEQUENCE_TERMS] {
     ]
 }
 
-fn masks(grid: Grid, patterns: &[Vec<f32>]) -> Vec<Option<Mask>> {
+fn masks(grid: Grid, unstable: &[f32]) -> Vec<Option<Mask>> {
     let tracks = Tracks::of(grid.build());
-    let mut unstable = vec![0.0; tracks.gc.len()];
-    for pattern in patterns {
-        for (flag, value) in unstable.iter_mut().zip(&pattern[..Grid::finest(grid.build()).autosomal_bins()]) {
-            *flag = if value.is_nan() { 1.0 } else { *flag };
-        }
-    }
     let mask = |parts: std::ops::Range<usize>| {
         // Over a whole bin's width, so that a chromosome's short last bin counts as unmappable.
         let share = |track: &[f32]| track[parts.clone()].iter().sum::<f32>() / grid.coarseness() as f32;
@@ -123,7 +126,7 @@ fn masks(grid: Grid, patterns: &[Vec<f32>]) -> Vec<Option<Mask>> {
         } else if share(&tracks.usable) < 0.9 || parts.len() < grid.coarseness() {
             Some(Mask::Unmappable)
         } else {
-            (share(&unstable) > MAX_UNSTABLE_SHARE).then_some(Mask::Unstable)
+            (share(unstable) > MAX_UNSTABLE_SHARE).then_some(Mask::Unstable)
         }
     };
     grid.finest_parts().map(mask).collect()

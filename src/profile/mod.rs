@@ -7,6 +7,7 @@ mod correct;
 mod design;
 mod germline;
 mod pieces;
+mod regressors;
 mod sex;
 mod templates;
 

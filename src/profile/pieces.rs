@@ -2,7 +2,10 @@
 
 use std::ops::Range;
 
+use memchr::memchr_iter;
 use multiversion::multiversion;
+
+use crate::numeric::mean;
 
 /// A stretch of constant ratio.
 #[derive(Clone, Debug, PartialEq)]
@@ -22,88 +25,93 @@ const SCALES: [usize; 3] = [2, 8, 32];
 /// A step this many SDs high, and higher than its neighbours, is a candidate.
 const CANDIDATE_Z: f32 = 2.5;
 
-/// The least-squares partition of each arm, with a cost per breakpoint.
+/// The least-squares partition of each arm, none of them empty, with a cost per breakpoint.
 ///
 /// Searching only among likely breakpoints makes it linear in the bins, where the exact search
 /// would cost more than the rest of the estimate.
 pub(crate) fn partition(values: &[f32], arms: &[Range<usize>], noise: f32) -> Vec<Range<usize>> {
-    let mut stretches = Vec::new();
-    let (mut sums, mut cuts, mut steps) = (Vec::new(), Vec::new(), Vec::new());
+    // Each arm is centred, so the running sum is back at 0 at its end.
+    let (mut sums, per_sd) = (vec![0.0; values.len() + 1], noise.recip());
+    let mut is_cut = vec![0; sums.len()];
     for arm in arms {
-        let (origin, per_sd) = (crate::numeric::mean(&values[arm.clone()]), noise.recip());
-        let mut total = 0.0;
-        sums.clear();
-        sums.push(0.0);
-        sums.extend(values[arm.clone()].iter().map(|value| {
+        let (origin, mut total) = (mean(&values[arm.clone()]), 0.0);
+        for (sum, value) in sums[arm.start + 1..arm.end].iter_mut().zip(&values[arm.clone()]) {
             total += (value - origin) * per_sd;
-            total
-        }));
-        cuts.clear();
-        cuts.extend([0, arm.len()]);
-        for scale in SCALES {
-            add_candidates(&sums, scale, &mut steps, &mut cuts);
+            *sum = total;
         }
-        cuts.push(best_single_cut(&sums));
-        cuts.sort_unstable();
-        cuts.dedup();
+        for cut in [arm.start, arm.start + best_single_cut(&sums[arm.clone()]), arm.end] {
+            is_cut[cut] = 1;
+        }
+    }
+    SCALES.into_iter().for_each(|scale| mark_candidates(&sums, arms, scale, &mut is_cut));
+    let (mut stretches, mut best) = (Vec::new(), Vec::new());
+    for arm in arms {
         let first = stretches.len();
-        stretches.extend(choose(&sums, &cuts).map(|stretch| arm.start + stretch.start..arm.start + stretch.end));
+        let cuts = memchr_iter(1, &is_cut[arm.start..=arm.end]).map(|cut| arm.start + cut);
+        stretches.extend(choose(&sums, cuts, &mut best));
         stretches[first..].reverse();
     }
     stretches
 }
 
 #[multiversion(targets("x86_64+avx2"))]
-fn add_candidates(sums: &[f32], scale: usize, steps: &mut Vec<f32>, cuts: &mut Vec<usize>) {
-    if sums.len() <= 2 * scale {
-        return;
-    }
-    steps.clear();
-    let sides = sums.iter().zip(&sums[scale..]).zip(&sums[2 * scale..]);
-    steps.extend(sides.map(|((before, at), after)| (after - 2.0 * at + before).abs()));
-    let (height, reach) = (CANDIDATE_Z * (2.0 * scale as f32).sqrt(), scale / 2);
-    for (at, &step) in steps.iter().enumerate() {
-        if step > height
-            && steps[at.saturating_sub(reach)..steps.len().min(at + reach + 1)].iter().all(|&other| other <= step)
-        {
-            cuts.push(at + scale);
+fn mark_candidates(sums: &[f32], arms: &[Range<usize>], scale: usize, is_cut: &mut [u8]) {
+    // A step is 0 where either of its sides would leave the arm.
+    let mut steps = vec![0.0; sums.len()];
+    for arm in arms.iter().filter(|arm| arm.len() >= 2 * scale) {
+        let sides = sums[arm.start..].iter().zip(&sums[arm.start + scale..]).zip(&sums[arm.start + 2 * scale..]);
+        for (step, ((before, at), after)) in steps[arm.start + scale..=arm.end - scale].iter_mut().zip(sides) {
+            *step = (after - 2.0 * at + before).abs();
         }
+    }
+    let (height, reach) = (CANDIDATE_Z * (2.0 * scale as f32).sqrt(), scale / 2);
+    let mut is_peak = vec![0; steps.len()];
+    for (is_peak, &[before, step, after]) in is_peak[1..].iter_mut().zip(steps.array_windows()) {
+        *is_peak = u8::from((step > height) & (step >= before) & (step >= after));
+    }
+    for at in memchr_iter(1, &is_peak) {
+        let highest = steps[at - reach..=at + reach].iter().fold(true, |so_far, &other| so_far & (other <= steps[at]));
+        is_cut[at] |= u8::from(highest);
     }
 }
 
 /// The sums are of centred values, so a cut's gain is its squared sum over the two sides' sizes.
+#[multiversion(targets("x86_64+avx2"))]
 fn best_single_cut(sums: &[f32]) -> usize {
-    let length = sums.len() - 1;
-    let mut best = (0, 0.0);
-    for (cut, sum) in sums.iter().enumerate().take(length).skip(1) {
-        let sizes = (cut * (length - cut)) as f32;
-        if sum * sum > best.1 * sizes {
-            best = (cut, sum * sum / sizes);
-        }
+    // Positive floats are in the order of their bits, whose largest the compiler can find a vector at a time.
+    let length = sums.len() as i32;
+    let mut gains = vec![0; sums.len()];
+    for (cut, (gain, sum)) in (0..length).zip(gains.iter_mut().zip(sums)) {
+        *gain = (sum * sum / (cut * (length - cut)).max(1) as f32).to_bits();
     }
-    best.0
+    let top = gains.iter().fold(0, |top, &gain| top.max(gain));
+    gains.iter().position(|&gain| gain == top).unwrap_or(0)
+}
+
+/// A candidate breakpoint, with the best partition of the arm up to it.
+struct Path {
+    cut: usize,
+    gain: f64,
+    previous: usize,
 }
 
 /// Dynamic programming over `cuts`, which include both ends. Gives the stretches last to first.
-fn choose<'a>(sums: &[f32], cuts: &'a [usize]) -> impl Iterator<Item = Range<usize>> + use<'a> {
-    let mut best: Vec<(f64, usize)> = Vec::with_capacity(cuts.len());
-    best.push((0.0, 0));
-    for &end in &cuts[1..] {
-        let mut top = (f64::NEG_INFINITY, 0);
-        for (from, (&start, &(gain, _))) in cuts.iter().zip(&best).enumerate() {
-            let gain = gain + f64::from(sums[end] - sums[start]).powi(2) / (end - start) as f64;
-            if gain > top.0 {
-                top = (gain, from);
-            }
+fn choose(sums: &[f32], cuts: impl Iterator<Item = usize>, best: &mut Vec<Path>) -> impl Iterator<Item = Range<usize>> {
+    best.clear();
+    for cut in cuts {
+        let mut top = (if best.is_empty() { 0.0 } else { f64::NEG_INFINITY }, 0);
+        for (previous, path) in best.iter().enumerate() {
+            let gain = path.gain + f64::from(sums[cut] - sums[path.cut]).powi(2) / f64::from((cut - path.cut) as i32);
+            top = std::hint::select_unpredictable(gain > top.0, (gain, previous), top);
         }
-        best.push((top.0 - f64::from(BREAK_COST), top.1));
+        best.push(Path { cut, gain: top.0 - f64::from(BREAK_COST), previous: top.1 });
     }
-    let mut at = cuts.len() - 1;
+    let mut at = best.len() - 1;
     std::iter::from_fn(move || {
         (at > 0).then(|| {
-            let end = cuts[at];
-            at = best[at].1;
-            cuts[at]..end
+            let end = best[at].cut;
+            at = best[at].previous;
+            best[at].cut..end
         })
     })
 }

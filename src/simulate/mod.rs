@@ -18,7 +18,7 @@ use crate::input::Coverage;
 use crate::noise::{Artefacts, Batch, NoiseModel, NoiseSettings};
 use crate::numeric::add_scaled;
 use crate::profile::{Corrector, Profile, Template, Templates};
-use crate::random::{Rng, chance, log_normal, log_uniform, normal};
+use crate::random::{Rng, chance, log_normal, log_uniform, normals};
 use crate::tumor::{Bulk, Library};
 
 /// What a simulated sample is made to be.
@@ -124,7 +124,7 @@ impl Simulator {
             Lab::New => source.as_new.correct(&coverage),
             Lab::Panel(controls) => {
                 let panel = Templates(vec![self.panel_mean(case, controls, batch, &bias, rng)]);
-                Corrector::new(source.as_new.templates().extended(&panel)).correct(&coverage)
+                source.as_new.extended(&panel, case.grid).correct(&coverage)
             }
         }
     }
@@ -178,8 +178,9 @@ impl Simulator {
         let typical = NoiseSettings { stretch: 0.0, spikes: 0.0, ..self.noise.clone() };
         let mut values = batch.draw_background(1.0, &typical, rng);
         let white = (values.len() as f32 / (case.reads * controls as f32)).sqrt();
-        for (value, bias) in values.iter_mut().zip(lab_bias) {
-            *value = if value.is_nan() { 0.0 } else { *value + bias + std::f32::consts::LOG2_E * white * normal(rng) };
+        let shocks = normals(rng, values.len());
+        for ((value, bias), shock) in values.iter_mut().zip(lab_bias).zip(shocks) {
+            *value = if value.is_nan() { 0.0 } else { *value + bias + std::f32::consts::LOG2_E * white * shock };
         }
         Template { name: "panel".to_owned(), grid: batch.grid, values }
     }

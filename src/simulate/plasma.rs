@@ -7,7 +7,7 @@ use super::Case;
 use crate::genome::{Build, Chrom, Grid, Projection, Tracks};
 use crate::input::{Coverage, Unit};
 use crate::numeric::{exp2, median, sum_by};
-use crate::random::{Rng, chance, log_uniform, normal};
+use crate::random::{Rng, chance, log_uniform, normals};
 use crate::tumor::Bulk;
 
 /// Fragments of 167 bp that cover the genome once.
@@ -47,7 +47,7 @@ pub(super) fn count(mut signal: Vec<f32>, log2_bias: &[f32], case: &Case, white:
     let mut values = Projection { from: Grid::finest(grid.build()), to: grid }.apply(&signal);
     let autosomes = &mut values[..grid.autosomal_bins()];
     let scale = case.reads / sum_by(autosomes, |value| if value.is_nan() { 0.0 } else { value });
-    let shocks: Vec<f32> = autosomes.iter().map(|_| normal(rng)).collect();
+    let shocks = normals(rng, autosomes.len());
     for (value, shock) in autosomes.iter_mut().zip(shocks) {
         // The root of a Poisson count is nearly normal with SD 1/2, from a few reads up.
         let root = (*value * scale).sqrt() + 0.5 * white * shock;

@@ -7,7 +7,7 @@ use nalgebra::DMatrix;
 
 use crate::genome::{Grid, Projection};
 use crate::noise::Artefacts;
-use crate::numeric::{Matrix, multiply};
+use crate::numeric::{Matrix, multiply, multiply_gram};
 use crate::profile::Templates;
 
 /// The principal components of the shapes that are kept.
@@ -40,7 +40,7 @@ impl<'m> Shapes<'m> {
         let rows: Vec<f32> =
             artefacts.shapes().iter().flat_map(|shape| projection.apply(shape).into_iter().take(bins)).collect();
         let (matrix, mut gram) = (Matrix::new(&rows, bins), vec![0.0; count * count]);
-        multiply(&mut gram, 0.0, 1.0, matrix, matrix.transposed());
+        multiply_gram(&mut gram, 0.0, 1.0, matrix.transposed());
         let eigen = DMatrix::from_iterator(count, count, gram.into_iter().map(f64::from)).symmetric_eigen();
         let mut order: Vec<usize> = (0..count).collect();
         order.sort_by(|&a, &b| eigen.eigenvalues[b].total_cmp(&eigen.eigenvalues[a]));

@@ -8,7 +8,7 @@ use nalgebra::{SMatrix, SVector};
 use super::drift::{SHAPES, Whitener, wave_links};
 use super::pairing::Pairing;
 use crate::genome::Grid;
-use crate::numeric::{Matrix, dot, mean, multiply};
+use crate::numeric::{Matrix, dot, mean, multiply_gram};
 
 /// The SDs of the waves that are tried, in linear ratio. The largest stand for another tumour's pattern.
 const WAVE_SIZES: [f64; 7] = [0.0008, 0.0016, 0.003, 0.006, 0.012, 0.03, 0.1];
@@ -106,8 +106,7 @@ impl<'a> Regression<'a> {
     fn gram(&self, whitener: &Whitener) -> SMatrix<f64, { TERMS + 1 }, { TERMS + 1 }> {
         let (mut rows, mut gram) = (self.rows.clone(), [0.0; (TERMS + 1).pow(2)]);
         whitener.apply(&mut rows);
-        let matrix = Matrix::new(rows.as_flattened(), TERMS + 1);
-        multiply(&mut gram, 0.0, 1.0, matrix.transposed(), matrix);
+        multiply_gram(&mut gram, 0.0, 1.0, Matrix::new(rows.as_flattened(), TERMS + 1));
         SMatrix::from_iterator(gram.map(f64::from))
     }
 

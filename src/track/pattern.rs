@@ -3,7 +3,7 @@
 use super::level::{SAMPLES, dna_share};
 use crate::estimate::{Estimate, Interval};
 use crate::genome::{Grid, Projection};
-use crate::numeric::{exp2, mean};
+use crate::numeric::{exp2, known, mean};
 use crate::profile::{Piece, Profile, Sex};
 use crate::random::{log_normal, stream};
 use crate::tumor::{Bulk, RealTumor};
@@ -88,9 +88,7 @@ impl Pattern {
 impl PatternBins {
     fn of(profile: &Profile) -> PatternBins {
         let (mut raw, untouched) = relative(profile);
-        let shift_of = |piece: &Piece| {
-            mean(&raw[piece.bins.clone()].iter().copied().filter(|value| !value.is_nan()).collect::<Vec<_>>())
-        };
+        let shift_of = |piece: &Piece| mean(&known(&raw[piece.bins.clone()]));
         let error = |piece: &Piece| profile.noise.powi(2) / piece.measured as f32 + PIECE_DRIFT.powi(2);
         let (power, measured) = profile.pieces.iter().fold((0.0, 0.0), |(power, measured), piece| {
             let excess = shift_of(piece).powi(2) - error(piece);
@@ -133,7 +131,7 @@ pub(super) fn sure_sex(estimate: &Estimate) -> Sex {
 /// Each bin's ratio to the mean, less 1. That is the tumour's share of the DNA times (copies / ploidy - 1).
 /// The second list is the same with lone spikes and likely germline events left in.
 pub(super) fn relative(profile: &Profile) -> (Vec<f32>, Vec<f32>) {
-    let centre = mean(&profile.ratio.iter().copied().filter(|ratio| !ratio.is_nan()).collect::<Vec<_>>());
+    let centre = mean(&known(&profile.ratio));
     profile
         .ratio
         .iter()

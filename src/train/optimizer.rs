@@ -4,10 +4,10 @@ use rayon::prelude::*;
 
 use super::Schedule;
 use crate::network::{CpuGraph, Device, DeviceError, Example, Layer, Network};
-use crate::numeric::{Matrix, add_scaled, dot, multiply};
+use crate::numeric::{Matrix, add_combination, add_scaled, dot, multiply, multiply_gram};
 
-/// Small enough that a pass stays in cache, and large enough for efficient dense layers.
-const MICRO_BATCH: usize = 32;
+/// Small enough that a pass stays in cache, and large enough to pay for a gradient of its own.
+const MICRO_BATCH: usize = 64;
 const MAX_GRADIENT_NORM: f32 = 5.0;
 const MOMENTUM: f32 = 0.92;
 const SQUARE_MOMENTUM: f32 = 0.99;
@@ -48,14 +48,14 @@ impl Optimizer {
         let (first, batch, shared) = (self.examples(), self.schedule.batch, &*network);
         let micro_batch = |(index, gradient): (usize, &mut Vec<f32>)| {
             let members = index * MICRO_BATCH..batch.min((index + 1) * MICRO_BATCH);
-            let examples: Vec<Example> = members.map(|member| example(first + member as u64)).collect();
+            let examples: Vec<Example> = members.into_par_iter().map(|member| example(first + member as u64)).collect();
             gradient.fill(0.0);
             shared.loss(CpuGraph::new(&shared.parameters), &examples, Some(gradient))
         };
         let losses: Vec<f64> = self.gradients.par_iter_mut().enumerate().with_max_len(1).map(micro_batch).collect();
         let (total, others) = self.gradients.split_first_mut().expect("a batch is not empty");
         total.par_chunks_mut(1 << 14).enumerate().for_each(|(chunk, sums)| {
-            others.iter().for_each(|gradient| add_scaled(sums, 1.0, &gradient[chunk << 14..]));
+            add_combination(sums, &others.iter().map(|gradient| (1.0, &gradient[chunk << 14..])).collect::<Vec<_>>());
         });
         self.update(network);
         losses.iter().sum::<f64>() / batch as f64
@@ -133,9 +133,9 @@ fn orthogonalise(step: &mut [f32], layer: &Layer) {
     for _ in 0..4 {
         before.copy_from_slice(step);
         let matrix = Matrix::new(&before, columns);
-        multiply(&mut gram, 0.0, 1.0, matrix.transposed(), matrix);
+        multiply_gram(&mut gram, 0.0, 1.0, matrix);
         polynomial.copy_from_slice(&gram);
-        multiply(&mut polynomial, -4.775, 2.0315, Matrix::new(&gram, columns), Matrix::new(&gram, columns));
+        multiply_gram(&mut polynomial, -4.775, 2.0315, Matrix::new(&gram, columns));
         multiply(step, 3.4445, 1.0, matrix, Matrix::new(&polynomial, columns));
     }
     let size = 0.2 * (rows.max(columns) as f32).sqrt();

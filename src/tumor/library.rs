@@ -1,7 +1,7 @@
 //! A weighted collection of simulated and real tumours, its split, and draws from it.
 
 use std::collections::BTreeMap;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use rand::RngExt;
 use rand::distr::weighted::WeightedIndex;
@@ -19,8 +19,16 @@ const STREAMS: u64 = 1 << 62;
 
 #[derive(Debug)]
 enum Genome {
-    Simulated(History),
-    Real { runs: Runs, kind: usize, altered: f32 },
+    /// Its history is simulated from these random numbers when it is first drawn, so a small job pays for few.
+    Simulated {
+        rng: Rng,
+        history: OnceLock<History>,
+    },
+    Real {
+        runs: Runs,
+        kind: usize,
+        altered: f32,
+    },
 }
 
 #[derive(Debug)]
@@ -55,11 +63,10 @@ struct Source {
 impl Source {
     fn simulated(settings: &TumorSettings, seed: u64) -> Source {
         let tumor = |index: usize| {
-            let mut rng = stream(seed, STREAMS + index as u64);
-            let (history, _) = History::simulate(&Evolution::draw(settings, &mut rng), settings.cells, &mut rng);
-            Arc::new(Tumor { genome: Genome::Simulated(history), patient: index.to_string(), weight: 1.0 })
+            let genome = Genome::Simulated { rng: stream(seed, STREAMS + index as u64), history: OnceLock::new() };
+            Arc::new(Tumor { genome, patient: index.to_string(), weight: 1.0 })
         };
-        let tumors = (0..settings.histories).into_par_iter().map(tumor).collect();
+        let tumors = (0..settings.histories).map(tumor).collect();
         Source { name: "simulated".into(), weight: settings.simulated_weight, tumors }
     }
 
@@ -122,7 +129,7 @@ pub struct Splits {
 }
 
 impl Library {
-    /// Reads the real tumours and simulates the histories. The result does not depend on the number of threads.
+    /// Reads the real tumours and seeds the histories. Draws depend on neither their order nor the number of threads.
     pub fn build(settings: &TumorSettings, seed: u64) -> Result<Library, TumorError> {
         settings.check()?;
         let mut sources = Vec::new();
@@ -208,7 +215,11 @@ impl Library {
     fn candidate(&self, rng: &mut Rng) -> Bulk {
         let settings = &self.settings;
         let mut copies = match &self.tumors[rng.sample(&self.choice)].genome {
-            Genome::Simulated(history) => history.mix(&settings.mixing, rng),
+            Genome::Simulated { rng: own, history } => {
+                let simulate =
+                    |own: &mut Rng| History::simulate(&Evolution::draw(settings, own), settings.cells, own).0;
+                history.get_or_init(|| simulate(&mut own.clone())).mix(&settings.mixing, rng)
+            }
             Genome::Real { runs, kind, altered } => {
                 let mut copies = runs.expand();
                 if rng.random_bool(settings.swapping)

@@ -48,7 +48,8 @@ pub fn run(
         };
         let estimate = estimator.estimate_profile(format!("case{}", index + 1), profile);
         let tumor = (case.fraction > 0.0).then_some(&case.tumor);
-        let truth = Truth::new(case.fraction.into(), tumor, Some(case.reads as u64));
+        let mut truth = Truth::new(case.fraction.into(), tumor, Some(case.reads as u64));
+        truth.ploidy = tumor.map(|_| simulator.whole_genome_ploidy(&case, rng));
         let detail = Placements {
             fraction: estimate.posterior.place_fraction(truth.fraction, rng.random()),
             ploidy: truth.ploidy.map(|ploidy| estimate.posterior.place_ploidy(ploidy.into())),
