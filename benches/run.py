@@ -19,6 +19,7 @@ ROOT = Path(__file__).resolve().parents[1]
 # Recorded separately, with its cheapest settings: it is on neither PyPI nor Debian.
 ICHORCNA = Run(wall=11.6, cpu=11.6, megabytes=400)
 DISTINCT_WIGS = 500
+CNASIM_TRIES = 6
 IN_PYTHON = """
 import concurrent.futures, pathlib, sys, ctfrac
 with concurrent.futures.ThreadPoolExecutor() as threads:
@@ -137,10 +138,11 @@ def network(bench: Bench) -> Iterator[str]:
 
 
 def training(bench: Bench) -> Iterator[str]:
-    peer = bench.best_torch("train")
-    for batch in (256, 1024):
-        yield row(f"Training in batches of {batch}, wall per example", "ratio 2", bench.network("train", batch), peer)
-    yield row("The same on ready-made features, like the peer", "", bench.network("train", 1024, "--ready"), peer)
+    ours = bench.network("train", 1024)
+    yield row("Training, making each example, wall per example", "ratio 2", ours, bench.best_torch("train"))
+    ready = bench.best_torch("train-ready")
+    yield row("The same, with the peer's examples ready-made", "", ours, ready)
+    yield row("The same, with both sides' ready-made", "", bench.network("train", 1024, "--ready"), ready)
 
 
 def tumors(bench: Bench) -> Iterator[str]:
@@ -152,19 +154,23 @@ def tumors(bench: Bench) -> Iterator[str]:
 def cnasim(bench: Bench) -> Iterator[str]:
     flags = "-m 0 -U -B 500000 -w -v -c 4 -n 500 -s 2 -k 100000 -l1 100000"
     command = [bench.cnasim, *flags.split(), "-o", str(bench.scratch / "cnasim")]
-    try:
-        done = run(*command)
-    except FailedError:  # It crashes on some of its random histories, and takes no seed.
-        done = run(*command)
+    # It takes no seed, and crashes in writing the events of some random histories.
+    for tries_left in reversed(range(CNASIM_TRIES)):
+        try:
+            done = run(*command)
+            break
+        except FailedError:
+            if not tries_left:
+                raise
     yield row("One history of 500 cells", "ratio 1,000", bench.histories[0], Side(done.cpu, done, "CNAsim"))
 
 
 def scaling(bench: Bench) -> Iterator[str]:
-    blanks = bench.simulated("blanks", 200, "--fraction", "0")
+    blanks = bench.simulated("blanks", 1000, "--fraction", "0")
     jobs: list[tuple[str, int, Callable[[int], list[str | int | Path]]]] = [
-        ("`panel` of {} controls", 200, lambda size: ["panel", bench.folder(blanks, size)]),
-        ("`fit-noise` on {} controls", 200, lambda size: ["fit-noise", bench.folder(blanks, size)]),
-        ("`track` of {} draws", 100, lambda size: ["track", bench.folder(bench.patients, size)]),
+        ("`panel` of {} controls", 1000, lambda size: ["panel", bench.folder(blanks, size)]),
+        ("`fit-noise` on {} controls", 1000, lambda size: ["fit-noise", bench.folder(blanks, size)]),
+        ("`track` of {} draws", 500, lambda size: ["track", bench.folder(bench.patients, size)]),
         ("`validate calibration` on {} cases", 3000, lambda size: ["validate", "calibration", "-n", size]),
         (
             "`validate spike-in` on {} cases",

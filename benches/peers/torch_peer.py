@@ -3,8 +3,8 @@
     cargo run --release --example network dump > dump.json
     python benches/peers/torch_peer.py check dump.json
 
-`check` exits with 1 if PyTorch's answers, loss or gradient differ from ctfrac's. `posterior` and `train` give the
-samples a second at the best of several settings. Both start from ready-made features.
+`check` exits with 1 if PyTorch's answers, loss or gradient differ from ctfrac's. The other tasks give the
+samples a second at the best of several settings. `train` makes its examples; `posterior` and `train-ready` do not.
 """
 
 import argparse
@@ -12,6 +12,7 @@ import json
 import sys
 import time
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -19,6 +20,7 @@ import torch
 from sbi.neural_nets import posterior_nn
 from torch import nn
 
+from torch_examples import COARSENESS, Examples
 from torch_network import KNOTS, Batch, Network
 
 MODEL = Path(__file__).parents[2] / "assets/default.model"
@@ -70,21 +72,23 @@ def posterior_rate(network: Network, batch: Batch) -> float:
         return rate(len(batch["bins"]), lambda: flow.sample((DRAWS,), network(batch)).quantile(shares, dim=0))
 
 
-def training_rate(network: Network, batch: Batch) -> float:
+def training_rate(network: Network, batch: Batch, examples: Examples | None = None) -> float:
     optimizer = torch.optim.AdamW(network.parameters(), lr=1e-5, fused=True)
+    size = len(batch["bins"])
 
-    def step() -> None:
-        optimizer.zero_grad()
-        (network.loss(batch) / len(batch["bins"])).backward()
-        nn.utils.clip_grad_norm_(network.parameters(), 5.0)
-        optimizer.step()
+    def a_step_per_bin_size() -> None:
+        for _ in COARSENESS:
+            optimizer.zero_grad()
+            (network.loss(examples.draw(size) if examples else batch) / size).backward()
+            nn.utils.clip_grad_norm_(network.parameters(), 5.0)
+            optimizer.step()
 
-    return rate(len(batch["bins"]), step)
+    return rate(size * len(COARSENESS), a_step_per_bin_size)
 
 
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("task", choices=["check", "posterior", "train"])
+    parser.add_argument("task", choices=["check", "posterior", "train", "train-ready"])
     parser.add_argument("dump", type=Path)
     args = parser.parse_args()
     dump = json.loads(args.dump.read_text())
@@ -96,11 +100,13 @@ def main() -> int:
         print(json.dumps(gaps))
         return int(not all(gap < TOLERANCE for gap in gaps.values()))
     torch.set_flush_denormal(True)
+    measure: Callable[[Network, Batch], float]
     if args.task == "posterior":
         measure, settings = posterior_rate, [(1, size) for size in (1, 4, 16)]
     else:
         threads = sorted({1, torch.get_num_threads()})
-        measure, settings = training_rate, [(count, size) for count in threads for size in (64, 128, 256, 512)]
+        measure = partial(training_rate, examples=Examples() if args.task == "train" else None)
+        settings = [(count, size) for count in threads for size in (64, 128, 256, 512)]
     results = []
     for count, size in settings:
         torch.set_num_threads(count)
