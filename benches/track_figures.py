@@ -96,6 +96,24 @@ def spearman(first: Sequence[float], second: Sequence[float]) -> str:
     return f"{np.corrcoef(ranks(first), ranks(second))[0, 1]:.2f}"
 
 
+def detected_at_five_percent(scores: Floats) -> str:
+    """From scores at 0.5%, 0.25% and 0, the first two's detection if 5% of the cleared draws may pass."""
+    return ", ".join(share(day > np.quantile(scores[-1], 0.95)) for day in scores[1::-1])
+
+
+def track_score(result: Result) -> float:
+    """`z_score`. A draw that is read alone has none, so its call ranks it first or last."""
+    return float(result["z_score"] or (1e6 if result["call"] == "detected" else -1e6))
+
+
+def regression_score(baseline: Floats, draw: Floats) -> float:
+    """The t statistic of a draw's log2 ratios regressed on the baseline's running mean of nine bins."""
+    known = ~np.isnan(baseline + draw)
+    smooth = np.convolve(baseline[known], np.ones(9) / 9, "same")
+    correlation = np.corrcoef(smooth, draw[known])[0, 1]
+    return float(correlation * np.sqrt(known.sum() / (1 - correlation**2)))
+
+
 def print_table(title: str, header: Sequence[str], rows: Iterable[Sequence[str]]) -> None:
     print(f"\n{title}\n\n| {' | '.join(header)} |\n|{'---|' * len(header)}")
     for row in rows:
@@ -118,6 +136,12 @@ class Bench:
         with sheet.open("w", newline="") as out:
             csv.writer(out).writerows([("file", "patient", "day"), *rows])
         return {result["sample"]: result for result in self.run(command, "--sheet", sheet, *args)}
+
+    def corrected(self, wigs: Sequence[Path]) -> list[Floats]:
+        """Each sample's log2 ratios, with the background removed by ctfrac."""
+        with tempfile.TemporaryDirectory() as out:
+            self.run("estimate", "--out", out, *wigs)
+            return [np.genfromtxt(f"{out}/{wig.stem}.bins.tsv", skip_header=1, usecols=3) for wig in wigs]
 
     def donors(self, batch: str) -> list[Donor]:
         return [Donor.read(path) for path in sorted((self.data / "controls/test" / batch).glob("*.wig"))]
@@ -158,11 +182,17 @@ class Bench:
                 return ["", "", *cells, "", "", ""]
             change = share(holds(result, true_change(patient), "change") for patient, result in enumerate(days[1]))
             flagged = share(result["flag"] is not None for day in days[1:] for result in day)
-            scores = np.array([[result["z_score"] or 0.0 for result in day] for day in days[2:]])
-            matched = ", ".join(share(day > np.quantile(scores[-1], 0.95)) for day in scores[1::-1])
+            scores = np.array([list(map(track_score, day)) for day in days[2:]])
+            matched = detected_at_five_percent(scores)
             return [lab[0] + ", germline variants" * inherited, f"{baseline:.0%}", *cells, change, flagged, matched]
 
-        return [row("track"), row("estimate")] if baseline == 0.25 and not inherited else [row("track")]
+        def regression() -> list[str]:
+            profiles = self.corrected([path for path, _, _ in sheet])
+            first, _, *days = (profiles[day :: len(fractions)] for day in range(len(fractions)))
+            scores = np.array([list(map(regression_score, first, day)) for day in days])
+            return ["", "", "plain regression", *[""] * 7, detected_at_five_percent(scores)]
+
+        return [row("track"), row("estimate"), regression()] if baseline == 0.25 and not inherited else [row("track")]
 
     def swap(self, fraction: float) -> list[str]:
         """A 25% baseline, then another donor with another tumour."""

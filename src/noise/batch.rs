@@ -229,7 +229,7 @@ fn is_structured(Component { pattern, .. }: &Component) -> bool {
 }
 
 fn unstable_bins(mean: &[f32], scale: f32, spikes: &[usize], controls: usize, masks: &[Option<Mask>]) -> Vec<usize> {
-    let mappable = |bin: usize| masks[bin] == Some(Mask::NoData);
+    let mappable = |bin: usize| masks[bin].is_none();
     // A few bins that the controls' source left out are a verdict on those bins; many are just missing data.
     let few_missing = 20 * (0..mean.len()).filter(|&bin| mappable(bin) && mean[bin].is_nan()).count() < mean.len();
     // The mean of a few shallow controls is itself noisy.
@@ -241,4 +241,20 @@ fn unstable_bins(mean: &[f32], scale: f32, spikes: &[usize], controls: usize, ma
         mappable(bin) && (erratic || (mean[bin] - local).abs() > limit || (few_missing && mean[bin].is_nan()))
     };
     (0..mean.len()).filter(unstable).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::fixtures::plasma;
+    use crate::genome::Bin;
+
+    #[test]
+    fn a_bin_that_is_wild_in_every_control_is_masked() {
+        let wild = |bin: Bin| bin.chrom.index() == 4 && bin.start == 120_000_000;
+        let control = |seed| plasma(seed, 0.0, |bin| if wild(bin) { 2.0 } else { 1.0 });
+        let batch = Batch::fit("lab", &[1, 2, 3, 4].map(control)).unwrap();
+        let (mean, bin) = (&batch.templates().0[0].values, batch.grid.bins().position(wild).unwrap());
+        assert!(mean[bin].is_nan() && !mean[bin + 1].is_nan());
+    }
 }

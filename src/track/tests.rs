@@ -75,6 +75,16 @@ fn a_trace_of_an_amplicon_is_tumour_and_not_a_germline_duplication() {
 }
 
 #[test]
+fn a_pile_up_that_varies_between_libraries_is_not_an_amplicon() {
+    let piled = |bin: Bin| bin.chrom.index() == 4 && bin.start == 120_000_000;
+    let patient = |(seed, fraction, height): (u64, f32, f32)| {
+        plasma(seed, 0.0, |bin| if piled(bin) { height } else { tumor(fraction, 5)(bin) })
+    };
+    let cleared = &track([(1, 0.1, 80.0), (3, 0.0, 2.0)].map(patient), None)[1].reading;
+    assert!(cleared.call == Call::NotDetected && cleared.z_score.is_some(), "{:?}", cleared.z_score);
+}
+
+#[test]
 fn without_a_baseline_each_draw_is_read_alone() {
     for Tracked { draw, reading, change } in track(course(&[0.0, 0.005, 0.0]), None) {
         assert_eq!((reading.basis, reading.tumor_fraction, change), (Basis::Alone, draw.estimate.tumor_fraction, None));
