@@ -111,7 +111,8 @@ def wigs(bench: Bench) -> Iterator[str]:
 
 def python(bench: Bench) -> Iterator[str]:
     folder = bench.folder(bench.patients, 5000)
-    module, command = run(sys.executable, "-c", IN_PYTHON, folder), bench.ctfrac("estimate", "--format", "tsv", folder)
+    module = run(sys.executable, "-c", IN_PYTHON, folder, repeats=5)
+    command = bench.ctfrac("estimate", "--format", "tsv", folder, repeats=5)
     peer = Side(command.wall, command, "the command")
     yield row("5,000 wigs from Python threads, wall", "ratio 0.83", Side(module.wall, module), peer)
 

@@ -1,14 +1,17 @@
 """From a file or arrays to a result."""
 
+from __future__ import annotations
+
 import os
 from dataclasses import dataclass
-from typing import Literal
-
-import numpy as np
-from numpy.typing import ArrayLike
+from typing import TYPE_CHECKING, Literal
 
 from . import _native
 from ._result import Estimate
+
+# NumPy is imported where it is used: that takes as long as hundreds of estimates, and summaries do not need it.
+if TYPE_CHECKING:
+    from numpy.typing import ArrayLike
 
 _SHIPPED = _native.Model()
 
@@ -46,6 +49,8 @@ def estimate(
 
 
 def _as_lists(bins: Bins) -> tuple[list[str], list[int], list[int], list[float], str]:
+    import numpy as np
+
     try:
         start, end, value = (
             np.ma.filled(np.asanyarray(column, dtype=float), np.nan) for column in (bins.start, bins.end, bins.value)

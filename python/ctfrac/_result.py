@@ -1,14 +1,14 @@
 """A sample's result, in shapes that `pandas.DataFrame` takes."""
 
 import json
-from typing import Any, Literal, TypedDict
-
-import numpy as np
-from numpy.typing import NDArray
+from typing import TYPE_CHECKING, Any, Literal, TypedDict
 
 from . import _native
 
-Table = dict[str, NDArray[Any]]
+if TYPE_CHECKING:
+    from numpy.typing import NDArray
+
+Table = dict[str, "NDArray[Any]"]
 
 _PLACE = {"chrom": object, "start": int, "end": int}
 # Copies are floats, so that a missing one can be NaN.
@@ -47,6 +47,8 @@ class Estimate:
 
     def draws(self, count: int = 4000, *, seed: int = 1) -> Table:
         """Draws from the joint posterior. Where the fraction is 0 there is no tumour, and the ploidy means nothing."""
+        import numpy as np
+
         fraction, ploidy = self._native.draws(count, seed)
         return {"tumor_fraction": np.array(fraction), "ploidy": np.array(ploidy)}
 
@@ -61,5 +63,7 @@ class Estimate:
 
 
 def _columns(records: str, types: dict[str, type]) -> Table:
+    import numpy as np
+
     rows = json.loads(records)
     return {name: np.array([row.get(name) for row in rows], dtype) for name, dtype in types.items()}

@@ -50,9 +50,10 @@ impl Signature {
     /// For each build, the probes' summed squared z of correlation, reading the sample's coordinates as that build's.
     pub fn matches(&self, coverage: &Coverage, profile: &Profile, builds: [Build; 2]) -> [f32; 2] {
         let (grid, width) = (coverage.grid, coverage.grid.coarseness());
-        let value = |bin: usize| {
-            if coverage.unit == Unit::Log2Ratio { coverage.values[bin] } else { log2(coverage.values[bin]) }
-        };
+        let mut values = coverage.values[..grid.autosomal_bins()].to_vec();
+        if coverage.unit != Unit::Log2Ratio {
+            values.iter_mut().for_each(|value| *value = log2(*value));
+        }
         builds.map(|build| {
             let (finest, probes) = (Grid::finest(build), self.probes(build));
             let mut steps = Vec::with_capacity(grid.autosomal_bins());
@@ -61,7 +62,7 @@ impl Signature {
                 let mut last: Option<(f32, [f32; PROBES])> = None;
                 for (bin, parts) in grid.range(chrom).zip(probes[finest.range(chrom)].chunks_exact(width)) {
                     let sums: [f32; PROBES] = std::array::from_fn(|probe| parts.iter().map(|part| part[probe]).sum());
-                    let here = (!profile.log2[bin].is_nan() && !sums[0].is_nan()).then(|| (value(bin), sums));
+                    let here = (!profile.log2[bin].is_nan() && !sums[0].is_nan()).then(|| (values[bin], sums));
                     if let Some((here, last)) = here.zip(last) {
                         steps.push((here.0 - last.0).clamp(-0.5, 0.5));
                         (0..PROBES).for_each(|probe| probe_steps[probe].push(here.1[probe] - last.1[probe]));

@@ -13,7 +13,7 @@ use crate::profile::{Corrector, Mask, Template, Templates, despike};
 
 /// The fewest controls that make a batch.
 pub const MIN_CONTROLS: usize = 3;
-/// Beyond this the fit's cubic cost shows, and more controls teach it nothing.
+/// More controls than this teach the fit nothing.
 const MAX_CONTROLS: usize = 2000;
 const EXPLAINED_VARIANCE: f64 = 0.95;
 const MAX_COMPONENTS: usize = 60;

@@ -3,6 +3,7 @@
 use rand::seq::IndexedRandom;
 use serde::{Deserialize, Serialize};
 
+use crate::numeric::{Matrix, multiply};
 use crate::random::{Rng, normal, stream, weighted};
 
 const MAX_CLUSTERS: usize = 10;
@@ -46,39 +47,29 @@ impl Mixture {
             axes: point.iter().map(|&score| (score, 1.0)).collect(),
         };
         let mut mixture = Mixture(points.sample(rng, size).map(around).collect());
-        let mut log_likelihood = 0.0;
+        // Both steps are linear in a point's scores, their squares and 1, so each is one matrix product.
+        let (axes, mut log_likelihood) = (points[0].len(), 0.0);
+        let terms = |point: &Vec<f32>| {
+            [&point[..], &point.iter().map(|score| score * score).collect::<Vec<_>>(), &[1.0]].concat()
+        };
+        let terms: Vec<f32> = points.iter().flat_map(terms).collect();
+        let terms = Matrix::new(&terms, 2 * axes + 1);
+        let (mut shares, mut sums) = (vec![0.0; points.len() * size], vec![0.0; size * (2 * axes + 1)]);
         for _ in 0..ROUNDS {
-            let (shares, terms): (Vec<_>, Vec<f32>) = points.iter().map(|point| mixture.memberships(point)).unzip();
-            log_likelihood = terms.iter().sum();
-            for (index, cluster) in mixture.0.iter_mut().enumerate() {
-                let members = shares.iter().map(|share| share[index]).sum::<f32>().max(1e-6);
+            let weights: Vec<f32> = mixture.0.iter().flat_map(Cluster::log_density_weights).collect();
+            multiply(&mut shares, 0.0, 1.0, terms, Matrix::new(&weights, 2 * axes + 1).transposed());
+            log_likelihood = shares.chunks_exact_mut(size).map(softmax).sum();
+            multiply(&mut sums, 0.0, 1.0, Matrix::new(&shares, size).transposed(), terms);
+            for (cluster, sums) in mixture.0.iter_mut().zip(sums.chunks_exact(2 * axes + 1)) {
+                let members = sums[2 * axes].max(1e-6);
                 cluster.weight = members / points.len() as f32;
                 for (axis, (mean, sd)) in cluster.axes.iter_mut().enumerate() {
-                    let scores =
-                        || points.iter().zip(&shares).map(|(point, share)| (point[axis], share[index] / members));
-                    *mean = scores().map(|(score, weight)| weight * score).sum();
-                    *sd = scores()
-                        .map(|(score, weight)| weight * (score - *mean).powi(2))
-                        .sum::<f32>()
-                        .max(MIN_VARIANCE)
-                        .sqrt();
+                    *mean = sums[axis] / members;
+                    *sd = (sums[axes + axis] / members - *mean * *mean).max(MIN_VARIANCE).sqrt();
                 }
             }
         }
         (mixture, log_likelihood)
-    }
-
-    /// The point's share in each cluster, and its log density up to a constant.
-    fn memberships(&self, point: &[f32]) -> (Vec<f32>, f32) {
-        let log_density = |cluster: &Cluster| {
-            let terms =
-                cluster.axes.iter().zip(point).map(|((mean, sd), score)| 0.5 * ((score - mean) / sd).powi(2) + sd.ln());
-            cluster.weight.ln() - terms.sum::<f32>()
-        };
-        let logs: Vec<f32> = self.0.iter().map(log_density).collect();
-        let top = logs.iter().copied().fold(f32::NEG_INFINITY, f32::max);
-        let total = top + logs.iter().map(|log| (log - top).exp()).sum::<f32>().ln();
-        (logs.iter().map(|log| (log - total).exp()).collect(), total)
     }
 
     /// Scores from one cluster, with its SDs times `stretch`.
@@ -86,6 +77,25 @@ impl Mixture {
         let cluster = weighted(rng, &self.0, |cluster| cluster.weight);
         cluster.axes.iter().map(|(mean, sd)| mean + stretch * sd * normal(rng)).collect()
     }
+}
+
+impl Cluster {
+    /// The weights on a point's scores, their squares and 1 that give its log density, up to a constant.
+    fn log_density_weights(&self) -> impl Iterator<Item = f32> {
+        let offset: f32 = self.axes.iter().map(|(mean, sd)| 0.5 * (mean / sd).powi(2) + sd.ln()).sum();
+        let linear = self.axes.iter().map(|(mean, sd)| mean / (sd * sd));
+        linear.chain(self.axes.iter().map(|(_, sd)| -0.5 / (sd * sd))).chain([self.weight.ln() - offset])
+    }
+}
+
+/// Turns log densities into shares, and gives the log of their total.
+fn softmax(logs: &mut [f32]) -> f32 {
+    let top = logs.iter().copied().fold(f32::NEG_INFINITY, f32::max);
+    // The floor keeps the shares out of the slow subnormal range.
+    logs.iter_mut().for_each(|log| *log = (*log - top).max(-50.0).exp());
+    let total: f32 = logs.iter().sum();
+    logs.iter_mut().for_each(|share| *share /= total);
+    top + total.ln()
 }
 
 #[cfg(test)]
