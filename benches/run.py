@@ -181,7 +181,9 @@ def scaling(bench: Bench) -> Iterator[str]:
         ("`estimate --out` on {} wigs", 500, lambda size: ["estimate", bench.folder(bench.patients, size)]),
     ]
     for index, (job, size, command) in enumerate(jobs):
-        small, large = (bench.ctfrac(*command(n), "--out", bench.scratch / f"{index}.{n}") for n in (size // 10, size))
+        small, large = (
+            bench.ctfrac(*command(n), "--out", bench.scratch / f"{index}.{n}", repeats=3) for n in (size // 10, size)
+        )
         linear = Side(10 * small.cpu, small, "10 times a tenth")
         yield row(job.format(f"{size:,}") + ", CPU", "ratio 1", Side(large.cpu, large), linear)
 

@@ -5,7 +5,7 @@ mod source;
 
 use std::borrow::Cow;
 use std::path::PathBuf;
-use std::sync::Mutex;
+use std::sync::{LazyLock, Mutex};
 
 use ctfrac::archive::Stored;
 use ctfrac::input::ReadOptions;
@@ -76,27 +76,35 @@ fn estimate(
     if options.fragment_length.as_ref().is_some_and(|lengths| lengths.is_empty()) {
         return Err(PyValueError::new_err("fragment_length is the shortest length, then the longest: (90, 150)"));
     }
-    let pool = pool()?;
+    let pool = pool_after_fork()?;
     let answer = || {
         let sample = source.read(name, &options)?;
         model.0.with_dependent(|_, assay| assay.estimate(&sample)).map_err(|cause| cause.to_string())
     };
-    py.detach(|| pool.install(answer)).map(Estimate).map_err(InputError::new_err)
+    let answer = || match pool {
+        Some(pool) => pool.install(answer),
+        None => answer(),
+    };
+    py.detach(answer).map(Estimate).map_err(InputError::new_err)
 }
 
-/// This process's worker threads. rayon's global ones would be gone after a fork, as `multiprocessing` makes.
-fn pool() -> PyResult<&'static ThreadPool> {
+/// The process that imported the module.
+static IMPORTER: LazyLock<u32> = LazyLock::new(std::process::id);
+
+/// New worker threads for a fork, as `multiprocessing` makes, in which rayon's global ones are gone.
+fn pool_after_fork() -> PyResult<Option<&'static ThreadPool>> {
     static POOL: Mutex<Option<(u32, &ThreadPool)>> = Mutex::new(None);
     let (mut made, process) = (POOL.lock().expect("nothing panics under the lock"), std::process::id());
-    if let Some((_, pool)) = made.filter(|&(owner, _)| owner == process) {
-        return Ok(pool);
+    if process != *IMPORTER && made.is_none_or(|(owner, _)| owner != process) {
+        let pool = ThreadPoolBuilder::new().build().map_err(|cause| PyOSError::new_err(cause.to_string()))?;
+        *made = Some((process, Box::leak(Box::new(pool))));
     }
-    let pool = ThreadPoolBuilder::new().build().map_err(|cause| PyOSError::new_err(cause.to_string()))?;
-    Ok(made.insert((process, Box::leak(Box::new(pool)))).1)
+    Ok(made.map(|(_, pool)| pool))
 }
 
 #[pymodule]
 fn _native(module: &Bound<'_, PyModule>) -> PyResult<()> {
+    LazyLock::force(&IMPORTER);
     module.add("__version__", env!("CARGO_PKG_VERSION"))?;
     module.add("InputError", module.py().get_type::<InputError>())?;
     module.add("ModelError", module.py().get_type::<ModelError>())?;

@@ -130,9 +130,15 @@ def test_other_threads_run_while_a_sample_is_read(tmp_path):
             result = threads.submit(ctfrac.estimate, pipe)
             pipe.write_bytes(EXAMPLE.read_bytes())
         assert result.result().summary == expected
+        refuse_few_reads()
 
-    # A child can be stopped if it hangs. That it is forked after an estimate tests the worker threads too.
+    def refuse_few_reads():
+        with pytest.raises(ctfrac.InputError, match="too few reads"):
+            ctfrac.estimate(ROOT / "tests/data/reads/cases.bam")
+
+    # A child can be stopped if it hangs. That it is forked after reads were decoded tests the worker threads too.
     expected = example_summary()
+    refuse_few_reads()
     child = multiprocessing.get_context("fork").Process(target=read_a_pipe, daemon=True)
     child.start()
     child.join(120)
