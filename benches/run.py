@@ -20,10 +20,14 @@ ROOT = Path(__file__).resolve().parents[1]
 ICHORCNA = Run(wall=11.6, cpu=11.6, megabytes=400)
 DISTINCT_WIGS = 500
 CNASIM_TRIES = 6
-IN_PYTHON = """
-import concurrent.futures, pathlib, sys, ctfrac
-with concurrent.futures.ThreadPoolExecutor() as threads:
-    rows = list(threads.map(lambda path: ctfrac.estimate(path).summary, pathlib.Path(sys.argv[1]).iterdir()))
+IN_PYTHON = {
+    "`ctfrac.summaries`": "ctfrac.summaries(paths)",
+    "a thread pool over `ctfrac.estimate`": "list(Pool().map(lambda path: ctfrac.estimate(path).summary, paths))",
+}
+PYTHON_START = """
+from concurrent.futures import ThreadPoolExecutor as Pool
+import pathlib, sys, ctfrac
+paths = pathlib.Path(sys.argv[1]).iterdir()
 """
 
 
@@ -111,10 +115,11 @@ def wigs(bench: Bench) -> Iterator[str]:
 
 def python(bench: Bench) -> Iterator[str]:
     folder = bench.folder(bench.patients, 5000)
-    module = run(sys.executable, "-c", IN_PYTHON, folder, repeats=5)
     command = bench.ctfrac("estimate", "--format", "tsv", folder, repeats=5)
     peer = Side(command.wall, command, "the command")
-    yield row("5,000 wigs from Python threads, wall", "ratio 0.83", Side(module.wall, module), peer)
+    for way, code in IN_PYTHON.items():
+        module = run(sys.executable, "-c", PYTHON_START + code, folder, repeats=5)
+        yield row(f"5,000 wigs through {way}, wall", "ratio 0.83", Side(module.wall, module), peer)
 
 
 def reads(bench: Bench) -> Iterator[str]:

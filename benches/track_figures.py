@@ -141,7 +141,7 @@ class Bench:
         """Each sample's log2 ratios, with the background removed by ctfrac."""
         with tempfile.TemporaryDirectory() as out:
             self.run("estimate", "--out", out, *wigs)
-            return [np.genfromtxt(f"{out}/{wig.stem}.bins.tsv", skip_header=1, usecols=3) for wig in wigs]
+            return [np.genfromtxt(f"{out}/{wig.stem}.bins.tsv", skip_header=1, usecols=[3]) for wig in wigs]
 
     def donors(self, batch: str) -> list[Donor]:
         return [Donor.read(path) for path in sorted((self.data / "controls/test" / batch).glob("*.wig"))]

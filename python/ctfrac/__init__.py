@@ -1,7 +1,7 @@
 """Tumour fraction and ploidy of cell-free DNA, with calibrated intervals. Start at `estimate`."""
 
-from ._estimate import Bins, estimate
+from ._estimate import Bins, estimate, summaries
 from ._native import InputError, Model, ModelError, __version__
 from ._result import Estimate, Summary
 
-__all__ = ["Bins", "Estimate", "InputError", "Model", "ModelError", "Summary", "__version__", "estimate"]
+__all__ = ["Bins", "Estimate", "InputError", "Model", "ModelError", "Summary", "__version__", "estimate", "summaries"]

@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
+import json
 import os
+from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Literal
 
 from . import _native
-from ._result import Estimate
+from ._result import Estimate, Summary
 
 # NumPy is imported where it is used: that takes as long as hundreds of estimates, and summaries do not need it.
 if TYPE_CHECKING:
@@ -45,7 +47,27 @@ def estimate(
     Raises `InputError` if the sample is refused.
     """
     given = _as_lists(source) if isinstance(source, Bins) else os.fspath(source)
-    return Estimate(_native.estimate(model or _SHIPPED, given, name, genome, min_mapq, fragment_length))
+    return Estimate(_native.estimate(model or _SHIPPED, given, name, (genome, min_mapq, fragment_length)))
+
+
+def summaries(
+    paths: Iterable[str | os.PathLike[str]],
+    *,
+    model: _native.Model | None = None,
+    genome: str | None = None,
+    min_mapq: int | None = None,
+    fragment_length: tuple[int, int] | None = None,
+) -> list[Summary]:
+    """The summary of each file, in order, worked out on every core. The options are those of `estimate`.
+
+    Raises one `InputError` that names every file that is refused.
+    """
+    if isinstance(paths, str):
+        raise TypeError("paths is a list of files: for one, use estimate")
+    rows = _native.summaries(
+        model or _SHIPPED, [os.fspath(path) for path in paths], (genome, min_mapq, fragment_length)
+    )
+    return [json.loads(row) for row in rows]
 
 
 def _as_lists(bins: Bins) -> tuple[list[str], list[int], list[int], list[float], str]:

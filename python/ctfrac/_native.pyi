@@ -16,11 +16,12 @@ class Estimate:
     def segments(self) -> str: ...
     def profile(self) -> str: ...
 
+_Keywords = tuple[str | None, int | None, tuple[int, int] | None]
+
 def estimate(
     model: Model,
     source: str | tuple[list[str], list[int], list[int], list[float], str],
     name: str | None,
-    genome: str | None,
-    min_mapq: int | None,
-    fragment_length: tuple[int, int] | None,
+    given: _Keywords,
 ) -> Estimate: ...
+def summaries(model: Model, paths: list[str], given: _Keywords) -> list[str]: ...

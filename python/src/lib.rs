@@ -2,21 +2,21 @@
 
 mod result;
 mod source;
+mod workers;
 
 use std::borrow::Cow;
 use std::path::PathBuf;
-use std::sync::{LazyLock, Mutex};
 
 use ctfrac::archive::Stored;
 use ctfrac::input::ReadOptions;
 use ctfrac::network;
 use ctfrac::panel::{Assay, Panel};
-use pyo3::exceptions::{PyOSError, PyValueError};
+use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
-use rayon::{ThreadPool, ThreadPoolBuilder};
 
 use result::Estimate;
 use source::Source;
+use workers::Workers;
 
 pyo3::create_exception!(
     ctfrac,
@@ -55,60 +55,62 @@ impl Model {
     }
 }
 
-#[pyfunction]
-fn estimate(
-    py: Python<'_>,
-    model: &Model,
-    source: Source,
-    name: Option<String>,
-    genome: Option<String>,
-    min_mapq: Option<u8>,
-    fragment_length: Option<[u32; 2]>,
-) -> PyResult<Estimate> {
+/// The keywords `genome`, `min_mapq` and `fragment_length`.
+type Keywords = (Option<String>, Option<u8>, Option<[u32; 2]>);
+
+fn read_options((genome, min_mapq, fragment_length): Keywords) -> PyResult<ReadOptions> {
+    let genome = genome.map(|build| build.parse::<ctfrac::genome::Build>()).transpose();
     let options = ReadOptions {
-        genome: genome
-            .map(|build| build.parse::<ctfrac::genome::Build>())
-            .transpose()
-            .map_err(PyValueError::new_err)?,
+        genome: genome.map_err(PyValueError::new_err)?,
         min_mapq: min_mapq.unwrap_or(ReadOptions::default().min_mapq),
         fragment_length: fragment_length.map(|[shortest, longest]| shortest..=longest),
     };
     if options.fragment_length.as_ref().is_some_and(|lengths| lengths.is_empty()) {
         return Err(PyValueError::new_err("fragment_length is the shortest length, then the longest: (90, 150)"));
     }
-    let pool = pool_after_fork()?;
-    let answer = || {
-        let sample = source.read(name, &options)?;
-        model.0.with_dependent(|_, assay| assay.estimate(&sample)).map_err(|cause| cause.to_string())
-    };
-    let answer = || match pool {
-        Some(pool) => pool.install(answer),
-        None => answer(),
-    };
-    py.detach(answer).map(Estimate).map_err(InputError::new_err)
+    Ok(options)
 }
 
-/// The process that imported the module.
-static IMPORTER: LazyLock<u32> = LazyLock::new(std::process::id);
-
-/// New worker threads for a fork, as `multiprocessing` makes, in which rayon's global ones are gone.
-fn pool_after_fork() -> PyResult<Option<&'static ThreadPool>> {
-    static POOL: Mutex<Option<(u32, &ThreadPool)>> = Mutex::new(None);
-    let (mut made, process) = (POOL.lock().expect("nothing panics under the lock"), std::process::id());
-    if process != *IMPORTER && made.is_none_or(|(owner, _)| owner != process) {
-        let pool = ThreadPoolBuilder::new().build().map_err(|cause| PyOSError::new_err(cause.to_string()))?;
-        *made = Some((process, Box::leak(Box::new(pool))));
+impl Model {
+    fn answer(&self, source: &Source, name: Option<String>, options: &ReadOptions) -> Result<Estimate, String> {
+        let sample = source.read(name, options)?;
+        self.0.with_dependent(|_, assay| assay.estimate(&sample)).map(Estimate).map_err(|cause| cause.to_string())
     }
-    Ok(made.map(|(_, pool)| pool))
+}
+
+#[pyfunction]
+fn estimate(
+    py: Python<'_>,
+    model: &Model,
+    source: Source,
+    name: Option<String>,
+    given: Keywords,
+) -> PyResult<Estimate> {
+    let (options, workers) = (read_options(given)?, Workers::of_process()?);
+    py.detach(|| workers.run(|| model.answer(&source, name, &options))).map_err(InputError::new_err)
+}
+
+/// Each file's summary as JSON. The faults of all files are raised together.
+#[pyfunction]
+fn summaries(py: Python<'_>, model: &Model, paths: Vec<PathBuf>, given: Keywords) -> PyResult<Vec<String>> {
+    let options = read_options(given)?;
+    let summary = |path| model.answer(&Source::File(path), None, &options).map(|estimate| estimate.summary());
+    let (rows, faults): (Vec<_>, Vec<_>) =
+        Workers::of_process()?.map(py, paths, summary)?.into_iter().partition(Result::is_ok);
+    if faults.is_empty() {
+        return Ok(rows.into_iter().flatten().collect());
+    }
+    Err(InputError::new_err(faults.into_iter().filter_map(Result::err).collect::<Vec<_>>().join("\n")))
 }
 
 #[pymodule]
 fn _native(module: &Bound<'_, PyModule>) -> PyResult<()> {
-    LazyLock::force(&IMPORTER);
+    Workers::of_process()?;
     module.add("__version__", env!("CARGO_PKG_VERSION"))?;
     module.add("InputError", module.py().get_type::<InputError>())?;
     module.add("ModelError", module.py().get_type::<ModelError>())?;
     module.add_class::<Model>()?;
     module.add_class::<Estimate>()?;
+    module.add_function(wrap_pyfunction!(summaries, module)?)?;
     module.add_function(wrap_pyfunction!(estimate, module)?)
 }

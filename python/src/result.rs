@@ -14,7 +14,7 @@ pub struct Estimate(pub ctfrac::estimate::Estimate);
 
 #[pymethods]
 impl Estimate {
-    fn summary(&self) -> String {
+    pub fn summary(&self) -> String {
         serde_json::to_string(&Summary::from(&self.0)).expect("a summary is plain data")
     }
 

@@ -4,6 +4,7 @@ import json
 import multiprocessing
 import os
 import subprocess
+import sys
 import sysconfig
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
@@ -41,6 +42,31 @@ def test_the_summary_is_the_commands_and_has_the_declared_keys():
     assert example_summary() == printed_summary(EXAMPLE)
     assert list(example_summary()) == list(ctfrac.Summary.__annotations__)
     assert command("--version").split() == ["ctfrac", ctfrac.__version__]
+
+
+def test_summaries_keep_their_order_and_name_every_refused_file(tmp_path):
+    command("simulate", "--out", tmp_path, "-n", "5")
+    paths = sorted(tmp_path.glob("*.wig"), reverse=True)
+    assert ctfrac.summaries(iter(paths)) == [ctfrac.estimate(path).summary for path in paths]
+    with pytest.raises(ctfrac.InputError, match=r"first.wig: no such file.*\n.*second.wig: no such file"):
+        ctfrac.summaries(["first.wig", EXAMPLE, "second.wig"])
+    with pytest.raises(TypeError, match="list of files"):
+        ctfrac.summaries(str(EXAMPLE))
+
+
+def test_ctrl_c_stops_a_cohort(tmp_path):
+    """No one writes to the pipe, so a cohort that went on to it would never end."""
+    os.mkfifo(pipe := tmp_path / "last.wig")
+    code = f"""
+import ctfrac, signal
+signal.signal(signal.SIGALRM, signal.default_int_handler)
+paths = [{str(EXAMPLE)!r}] * 200_000 + [{str(pipe)!r}]
+signal.alarm(1)
+ctfrac.summaries(paths)
+"""
+    one_thread = {**os.environ, "RAYON_NUM_THREADS": "1"}
+    ended = subprocess.run([sys.executable, "-c", code], env=one_thread, capture_output=True, text=True, timeout=600)
+    assert "KeyboardInterrupt" in ended.stderr
 
 
 def test_the_profile_and_segments_are_the_commands(tmp_path):
