@@ -1,4 +1,4 @@
-# A tag such as v0.1.0 builds binaries and wheels, tests them, and attaches them to a draft release.
+# A tag such as v0.2.0 builds binaries and wheels, tests them, and attaches them to a draft release.
 name: release
 
 on:

@@ -24,7 +24,7 @@ impl Buffer {
             let fitting = spare.iter().rposition(|old| (length..=2 * length).contains(&old.capacity()));
             fitting.map(|index| spare.remove(index))
         });
-        let mut values = reused.unwrap_or_default();
+        let mut values = reused.unwrap_or_else(|| Vec::with_capacity(length));
         values.resize(length, 0.0);
         Buffer(values)
     }
@@ -100,7 +100,7 @@ impl<'a> CpuGraph<'a> {
     }
 }
 
-/// Adds the gradient of the layer's input to `below`, which may be empty: the same convolution, with a `reversed` kernel.
+/// Adds the gradient of the layer's input to `below`, which may be empty. It is a convolution with `reversed`.
 fn add_input_gradient(layer: &Layer, reversed: &[f32], above: &[f32], below: &mut Buffer) {
     let (keep, margin) = (f32::from(!below.0.is_empty()), margin(layer));
     if below.0.is_empty() {
@@ -157,12 +157,11 @@ impl Graph for CpuGraph<'_> {
     }
 
     fn join(&mut self, parts: &[usize], samples: usize) -> usize {
-        let row = |sample: usize, values: &'_ Buffer| {
-            let width = values.0.len() / samples;
-            sample * width..(sample + 1) * width
+        let cell = |sample: usize, &part: &usize| {
+            let width = self.values[part].0.len() / samples;
+            &self.values[part].0[sample * width..][..width]
         };
-        let cells = (0..samples).flat_map(|sample| parts.iter().map(move |&part| (sample, part)));
-        let cells: Vec<_> = cells.map(|(sample, part)| &self.values[part].0[row(sample, &self.values[part])]).collect();
+        let cells: Vec<_> = (0..samples).flat_map(|sample| parts.iter().map(move |part| cell(sample, part))).collect();
         let out = Buffer::concatenated(&cells);
         self.record(Step::Join { parts: parts.to_vec(), samples }, out)
     }

@@ -1,7 +1,7 @@
 //! Products of strided and overlapping matrices.
 //!
 //! Ours are narrow and in cache, so one kernel that copies only the right side serves them all. General
-//! libraries either copy both sides or first read every core's cache sizes, which takes longer than an estimate.
+//! libraries either copy both sides or, like `gemm`, start by reading some 45 files about each core's caches.
 
 use std::cell::RefCell;
 
