@@ -50,7 +50,7 @@ impl Signature {
     /// For each build, the probes' summed squared z of correlation, reading the sample's coordinates as that build's.
     pub fn matches(&self, coverage: &Coverage, profile: &Profile, builds: [Build; 2]) -> [f32; 2] {
         let (grid, width) = (coverage.grid, coverage.grid.coarseness());
-        let mut values = coverage.values[..grid.autosomal_bins()].to_vec();
+        let mut values = coverage.values.clone();
         if coverage.unit != Unit::Log2Ratio {
             values.iter_mut().for_each(|value| *value = log2(*value));
         }

@@ -15,6 +15,9 @@ const UNEXPLAINED_SHARE: f32 = 0.5;
 const UNEXPLAINED_RMS: f32 = 0.009;
 /// The lower limit where the pattern would clear a draw that is detected alone, since a miss costs more than a flag.
 const UNEXPLAINED_RMS_TO_CLEAR: f32 = 0.005;
+/// A short amplicon would outweigh the rest of the genome, and may be a pile-up of artefacts that varies between
+/// libraries. So amplicons move the amount by at most this many SDs, which at worst turns 2% false calls into 5%.
+const AMPLICON_SDS: f64 = 0.4;
 
 pub(super) struct Comparison {
     pub amount: Amount,
@@ -26,8 +29,13 @@ impl Comparison {
     pub fn new(pattern: &Pattern, estimate: &Estimate, shapes: &Shapes) -> Option<Comparison> {
         let Profile { grid, noise, .. } = estimate.profile;
         let (pairing, shapes) = (Pairing::new(pattern, &estimate.profile), shapes.on(grid));
-        let (amount, coefficients) =
-            Regression::new(&pairing.without_outliers(grid, noise), &shapes, grid, noise).fit()?;
+        let fit = |pairing: &Pairing| Regression::new(pairing, &shapes, grid, noise).fit();
+        let agreeing = pairing.without_outliers(grid, noise);
+        let (mut amount, coefficients) = fit(&agreeing)?;
+        if let Some((rest, _)) = agreeing.without_amplicons(grid).and_then(|rest| fit(&rest)) {
+            let reach = AMPLICON_SDS * rest.sd;
+            amount = Amount { value: amount.value.clamp(rest.value - reach, rest.value + reach), ..rest };
+        }
         let holds_more = || {
             let drift = |bin: usize| dot(&shapes[bin * SHAPES..], &coefficients);
             let (explained, unexplained) = pairing.explained_and_not(amount.value as f32, drift, grid);

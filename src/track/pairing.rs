@@ -98,6 +98,14 @@ impl Pairing {
         self.keeping((0..self.pieces.len()).filter(|&index| self.is_long(index, grid)))
     }
 
+    /// The same without its short amplicons, if it has any.
+    pub fn without_amplicons(&self, grid: Grid) -> Option<Pairing> {
+        let is_plain =
+            |&index: &usize| self.is_long(index, grid) || self.shift[self.pieces[index].0.start] <= AMPLIFIED;
+        let plain: Vec<usize> = (0..self.pieces.len()).filter(is_plain).collect();
+        (plain.len() < self.pieces.len()).then(|| self.keeping(plain))
+    }
+
     /// Leaves out the pieces that disagree with the long ones about how much tumour there is. A germline
     /// variant or a blood clone keeps its amplitude from draw to draw, while the tumour's pieces fall together.
     pub fn without_outliers(&self, grid: Grid, noise: f32) -> Pairing {

@@ -105,14 +105,10 @@ impl PatternBins {
             gain[piece.bins.clone()].fill(factor);
         }
         // The correction flattens narrow peaks, which one sample cannot tell from artefacts. Two samples mostly can.
-        // But a pile-up of artefacts varies between libraries, and alone would outweigh the rest of the genome.
-        // So the tallest peak that is not part of a wider amplicon is left out.
-        let peaks: Vec<usize> = (0..raw.len()).filter(|&bin| untouched[bin] - raw[bin] > AMPLIFIED).collect();
-        let is_lone = |bin: &usize| !shift[bin.saturating_sub(1)..].iter().take(3).any(|&shift| shift > AMPLIFIED);
-        let tallest = peaks.iter().copied().filter(is_lone).max_by(|&a, &b| untouched[a].total_cmp(&untouched[b]));
-        for bin in peaks {
-            let peak = if tallest.is_some_and(|top| top.abs_diff(bin) <= 1) { f32::NAN } else { untouched[bin] };
-            (shift[bin], raw[bin], gain[bin]) = (peak, peak, 1.0);
+        for (bin, &peak) in untouched.iter().enumerate() {
+            if peak - raw[bin] > AMPLIFIED {
+                (shift[bin], raw[bin], gain[bin]) = (peak, peak, 1.0);
+            }
         }
         PatternBins { grid: profile.grid, shift, raw, gain }
     }

@@ -67,21 +67,21 @@ fn a_trace_of_an_amplicon_is_tumour_and_not_a_germline_duplication() {
     let samples = [(1, 0.2), (2, 0.005)].map(patient);
     assert_eq!(draw(samples[1].clone()).estimate.profile.germline.len(), 1);
     let trace = &track(samples, None)[1];
-    assert!(
-        trace.reading.z_score.unwrap() > 15.0 && trace.draw.estimate.notes().is_empty(),
-        "{:?}",
-        trace.reading.z_score
-    );
+    assert_eq!((trace.reading.call, trace.draw.estimate.notes().len()), (Call::Detected, 0));
 }
 
 #[test]
-fn a_pile_up_that_varies_between_libraries_is_not_an_amplicon() {
-    let piled = |bin: Bin| bin.chrom.index() == 4 && bin.start == 120_000_000;
-    let patient = |(seed, fraction, height): (u64, f32, f32)| {
-        plasma(seed, 0.0, |bin| if piled(bin) { height } else { tumor(fraction, 5)(bin) })
-    };
-    let cleared = &track([(1, 0.1, 80.0), (3, 0.0, 2.0)].map(patient), None)[1].reading;
-    assert!(cleared.call == Call::NotDetected && cleared.z_score.is_some(), "{:?}", cleared.z_score);
+fn pile_ups_that_vary_between_libraries_neither_make_nor_hide_tumour() {
+    for megabases in [&[120][..], &[60, 120], &[120, 121, 122]] {
+        let piled = |bin: Bin| bin.chrom.index() == 4 && megabases.contains(&(bin.start / 1_000_000));
+        let patient = |(seed, fraction, height): (u64, f32, f32)| {
+            plasma(seed, 0.0, |bin| if piled(bin) { height } else { tumor(fraction, 5)(bin) })
+        };
+        let results = track([(1, 0.1, 80.0), (3, 0.0, 2.0), (4, 0.004, 1.0)].map(patient), None);
+        let [_, cleared, slight] = [0, 1, 2].map(|index| &results[index].reading);
+        assert!(cleared.call == Call::NotDetected && cleared.z_score.is_some(), "{megabases:?}: {:?}", cleared.z_score);
+        assert!(slight.tumor_fraction.contains(0.004), "{megabases:?}: {:?}", slight.tumor_fraction);
+    }
 }
 
 #[test]
