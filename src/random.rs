@@ -22,7 +22,7 @@ pub fn normal(rng: &mut Rng) -> f32 {
 }
 
 /// `count` standard normal draws, by the Box-Muller transform, which runs on vector instructions.
-#[multiversion(targets("x86_64+avx2"))]
+#[multiversion(targets("x86_64+avx512f", "x86_64+avx2"))]
 pub fn normals(rng: &mut Rng, count: usize) -> Vec<f32> {
     let bits: Vec<u64> = (0..count.div_ceil(2)).map(|_| rng.random()).collect();
     let mut draws = vec![0.0; 2 * bits.len()];

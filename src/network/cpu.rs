@@ -240,7 +240,7 @@ fn reversed(layer: &Layer, parameters: &[f32]) -> Buffer {
     out
 }
 
-#[multiversion(targets("x86_64+avx2"))]
+#[multiversion(targets("x86_64+avx512f", "x86_64+avx2"))]
 fn finish(out: &mut [f32], biases: &[f32], floor: f32) {
     for_rows(
         out.chunks_exact_mut(biases.len()),
@@ -262,14 +262,14 @@ fn for_rows<'a>(rows: impl Iterator<Item = &'a mut [f32]>, other: &[f32], update
     }
 }
 
-#[multiversion(targets("x86_64+avx2"))]
+#[multiversion(targets("x86_64+avx512f", "x86_64+avx2"))]
 fn sum_rows(total: &mut [f32], scale: f32, rows: &[f32]) {
     for row in rows.chunks_exact(total.len()) {
         for_rows(std::iter::once(&mut *total), row, |sum, value| sum + scale * value);
     }
 }
 
-#[multiversion(targets("x86_64+avx2"))]
+#[multiversion(targets("x86_64+avx512f", "x86_64+avx2"))]
 fn gate(gradient: &mut [f32], outputs: &[f32]) {
     gradient.iter_mut().zip(outputs).for_each(|(slope, &output)| *slope = if output > 0.0 { *slope } else { 0.0 });
 }

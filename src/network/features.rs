@@ -115,7 +115,7 @@ fn centre_and_level(windows: &[(f32, f32)]) -> (f32, f32) {
     (centre, deviation.max(2e-4))
 }
 
-#[multiversion(targets("x86_64+avx2"))]
+#[multiversion(targets("x86_64+avx512f", "x86_64+avx2"))]
 fn channels(ratio: &[f32], stepped: &[f32], centre: f32, unit: f32) -> Vec<f32> {
     /// A bin's value is nearly linear up to this many units.
     const LINEAR: f32 = 2.0;

@@ -41,7 +41,7 @@ pub(super) fn mode(profile: &Profile, level: f32) -> Option<f32> {
     Some(sum / mass)
 }
 
-#[multiversion(targets("x86_64+avx2"))]
+#[multiversion(targets("x86_64+avx512f", "x86_64+avx2"))]
 fn weigh(weights: &mut [f32], ratios: &[f32], centre: f32, width: f32) {
     // The floor keeps the weights out of the slow subnormal range.
     for (weight, ratio) in weights.iter_mut().zip(ratios) {
@@ -50,7 +50,7 @@ fn weigh(weights: &mut [f32], ratios: &[f32], centre: f32, width: f32) {
 }
 
 /// Appends [`FEATURES`] values.
-#[multiversion(targets("x86_64+avx2"))]
+#[multiversion(targets("x86_64+avx512f", "x86_64+avx2"))]
 pub(super) fn describe(profile: &Profile, mode: f32, level: f32, out: &mut Vec<f32>) {
     let frequencies: [f32; PERIODS] =
         std::array::from_fn(|index| exp2(-(index as f32) / PERIODS_PER_OCTAVE) / (FIRST_PERIOD * level));

@@ -10,8 +10,9 @@ use multiversion::target::target_cfg_f;
 
 use super::add_combination;
 
-/// The columns of a tile of the product. Six such rows fill the vector registers.
-const WIDTH: usize = 16;
+/// The columns of a tile of the product. Six such rows fill AVX2's registers, and AVX-512 holds three times as many.
+const NARROW: usize = 16;
+const WIDE: usize = 3 * NARROW;
 /// The terms that are summed at a time, so that the right side's panel stays in the first cache.
 const DEPTH: usize = 256;
 
@@ -52,9 +53,9 @@ impl<'a> Matrix<'a> {
     pub fn transpose_into(self, out: &mut [f32]) {
         assert!(self.column_step == 1 && out.len() == self.rows * self.columns, "mismatched matrix shapes");
         // A band of columns at a time, or every value would be written to another cache line.
-        for (band, out) in out.chunks_mut(4 * WIDTH * self.rows).enumerate() {
+        for (band, out) in out.chunks_mut(4 * NARROW * self.rows).enumerate() {
             for row in 0..self.rows {
-                let values = &self.values[row * self.row_step + band * 4 * WIDTH..];
+                let values = &self.values[row * self.row_step + band * 4 * NARROW..];
                 out.chunks_exact_mut(self.rows).zip(values).for_each(|(column, &value)| column[row] = value);
             }
         }
@@ -87,41 +88,49 @@ pub fn multiply_gram(out: &mut [f32], keep: f32, scale: f32, matrix: Matrix) {
 
 /// The right side's rows for one tile's columns.
 #[repr(align(64))]
-struct Panel([[f32; WIDTH]; DEPTH]);
+struct Panel([f32; WIDE * DEPTH]);
 
 thread_local! {
-    static PANEL: RefCell<Panel> = const { RefCell::new(Panel([[0.0; WIDTH]; DEPTH])) };
+    static PANEL: RefCell<Panel> = const { RefCell::new(Panel([0.0; _])) };
 }
 
-#[multiversion(targets("x86_64+avx2+fma"))]
+/// Every tile sums its terms in the same order, so the result does not depend on the registers' size.
+#[multiversion(targets("x86_64+avx512f+fma", "x86_64+avx2+fma"))]
 fn product(out: &mut [f32], [keep, scale]: [f32; 2], [left, right]: [Matrix; 2], lower_half: bool, panel: &mut Panel) {
     // Without the instruction, `mul_add` is a slow library call.
     const FUSED: bool = target_cfg_f!(any(target_feature = "fma", target_arch = "aarch64"));
+    const AVX512: bool = target_cfg_f!(target_feature = "avx512f");
     for first in (0..right.rows.max(1)).step_by(DEPTH) {
-        let panel = &mut panel.0[..DEPTH.min(right.rows - first)];
-        let keep = if first == 0 { keep } else { 1.0 };
-        for column in (0..right.columns).step_by(WIDTH) {
-            let width = WIDTH.min(right.columns - column);
-            right.copy_block(first, column, width, panel);
-            let mut row = if lower_half { column } else { 0 };
-            macro_rules! tiles {
-                ($($rows:literal),*) => {$(
-                    while row + $rows <= left.rows {
-                        for sums in &left.tile::<$rows, FUSED>(row, first, panel) {
+        let (keep, mut column) = (if first == 0 { keep } else { 1.0 }, 0);
+        while column < right.columns {
+            macro_rules! band {
+                ($width:expr; $($rows:literal),*) => {{
+                    let panel = &mut panel.0.as_chunks_mut::<{ $width }>().0[..DEPTH.min(right.rows - first)];
+                    let width = (right.columns - column).min($width);
+                    right.copy_block(first, column, width, panel);
+                    let mut row = if lower_half { column } else { 0 };
+                    $(while row + $rows <= left.rows {
+                        for sums in &left.tile::<$rows, _, FUSED, AVX512>(row, first, panel) {
                             store(&mut out[row * right.columns + column..][..width], keep, scale, sums);
                             row += 1;
                         }
-                    }
-                )*};
+                    })*
+                    column += width;
+                }};
             }
-            tiles!(6, 4, 2, 1);
+            match (right.columns - column).div_ceil(NARROW) {
+                _ if !AVX512 => band!(NARROW; 6, 4, 2, 1),
+                1 => band!(NARROW; 8, 4, 1),
+                2 | 4 => band!(2 * NARROW; 8, 4, 1),
+                _ => band!(WIDE; 8, 4, 1),
+            }
         }
     }
 }
 
 impl Matrix<'_> {
     #[inline(always)]
-    fn copy_block(&self, row: usize, column: usize, width: usize, panel: &mut [[f32; WIDTH]]) {
+    fn copy_block<const WIDTH: usize>(&self, row: usize, column: usize, width: usize, panel: &mut [[f32; WIDTH]]) {
         let corner = row * self.row_step + column * self.column_step;
         // Values past the block's last column only fill lanes that are never stored.
         if self.column_step == 1 && corner + panel.len() * self.row_step + WIDTH <= self.values.len() + self.row_step {
@@ -139,7 +148,7 @@ impl Matrix<'_> {
 
     /// The product of `panel` with the block whose corner is at `row` and `column`.
     #[inline(always)]
-    fn tile<const ROWS: usize, const FUSED: bool>(
+    fn tile<const ROWS: usize, const WIDTH: usize, const FUSED: bool, const AVX512: bool>(
         &self,
         row: usize,
         column: usize,
@@ -152,8 +161,8 @@ impl Matrix<'_> {
             for (offset, sums) in sums.iter_mut().enumerate() {
                 // SAFETY: the block was just checked to lie in the matrix, which lies in its slice by construction.
                 let value = unsafe { *self.values.get_unchecked(at + offset * self.row_step) };
-                for (sum, &factor) in sums.iter_mut().zip(factors) {
-                    *sum = if FUSED { value.mul_add(factor, *sum) } else { value * factor + *sum };
+                for (sums, factors) in sums.as_chunks_mut().0.iter_mut().zip(factors.as_chunks().0) {
+                    add_product::<FUSED, AVX512>(sums, value, factors);
                 }
             }
             at += self.column_step;
@@ -163,11 +172,28 @@ impl Matrix<'_> {
 }
 
 #[inline(always)]
-fn store(out: &mut [f32], keep: f32, scale: f32, sums: &[f32; WIDTH]) {
+fn add_product<const FUSED: bool, const AVX512: bool>(sums: &mut [f32; NARROW], value: f32, factors: &[f32; NARROW]) {
+    // Left to itself, the compiler fills these registers with shuffles.
+    #[cfg(target_arch = "x86_64")]
+    if AVX512 {
+        use std::arch::x86_64::{_mm512_fmadd_ps, _mm512_loadu_ps, _mm512_set1_ps, _mm512_storeu_ps};
+        // SAFETY: only the AVX-512 version of `product` sets the flag, and both arrays fill a register.
+        return unsafe {
+            let (factors, old) = (_mm512_loadu_ps(factors.as_ptr()), _mm512_loadu_ps(sums.as_ptr()));
+            _mm512_storeu_ps(sums.as_mut_ptr(), _mm512_fmadd_ps(_mm512_set1_ps(value), factors, old));
+        };
+    }
+    for (sum, &factor) in sums.iter_mut().zip(factors) {
+        *sum = if FUSED { value.mul_add(factor, *sum) } else { value * factor + *sum };
+    }
+}
+
+#[inline(always)]
+fn store<const WIDTH: usize>(out: &mut [f32], keep: f32, scale: f32, sums: &[f32; WIDTH]) {
     // With `keep` at 0, what was in `out` must not matter, even if it is NaN.
     let update = |old: f32, sum: f32| if keep == 0.0 { scale * sum } else { keep * old + scale * sum };
     match out.first_chunk_mut::<WIDTH>() {
-        Some(whole) => *whole = std::array::from_fn(|lane| update(whole[lane], sums[lane])),
+        Some(whole) => whole.iter_mut().zip(sums).for_each(|(old, &sum)| *old = update(*old, sum)),
         None => out.iter_mut().zip(sums).for_each(|(old, &sum)| *old = update(*old, sum)),
     }
 }
@@ -197,7 +223,9 @@ mod tests {
 
     #[test]
     fn every_shape_and_layout_gives_the_defined_product() {
-        for (rows, terms, columns) in [(1, 1, 1), (1, 7, 3), (13, 5, 16), (11, DEPTH + 3, 37), (7, 2 * DEPTH, 15)] {
+        for (rows, terms, columns) in
+            [(1, 1, 1), (1, 7, 3), (13, 5, 16), (11, DEPTH + 3, 37), (7, 2 * DEPTH, 15), (21, 9, 113)]
+        {
             let (first, second) = (numbers(rows * terms), numbers(terms * columns));
             for left in [Matrix::new(&first, terms), Matrix::new(&first, rows).transposed()] {
                 for right in [Matrix::new(&second, columns), Matrix::new(&second, terms).transposed()] {

@@ -50,7 +50,7 @@ pub fn mad(values: &[f32]) -> f32 {
 
 /// The SD of zero-mean normal values among outliers, by Huber's proposal 2 at 2 SDs.
 /// It wastes less of the data than a MAD, and needs no sorting.
-#[multiversion(targets("x86_64+avx2"))]
+#[multiversion(targets("x86_64+avx512f", "x86_64+avx2"))]
 pub fn robust_rms(values: &[f32]) -> f32 {
     /// The mean of min(z², 4) for a standard normal z.
     const CLIPPED_VARIANCE: f32 = 0.9205;

@@ -39,7 +39,7 @@ pub fn mean(values: &[f32]) -> f32 {
 }
 
 /// The inner product, over the length of the shorter slice.
-#[multiversion(targets("x86_64+avx2"))]
+#[multiversion(targets("x86_64+avx512f", "x86_64+avx2"))]
 pub fn dot(left: &[f32], right: &[f32]) -> f32 {
     let length = left.len().min(right.len());
     let (left, right) = (left[..length].as_chunks::<LANES>(), right[..length].as_chunks::<LANES>());
@@ -53,7 +53,7 @@ pub fn dot(left: &[f32], right: &[f32]) -> f32 {
 }
 
 /// Adds `scale * values` to `total`, over the length of the shorter slice.
-#[multiversion(targets("x86_64+avx2"))]
+#[multiversion(targets("x86_64+avx512f", "x86_64+avx2"))]
 pub fn add_scaled(total: &mut [f32], scale: f32, values: &[f32]) {
     for (sum, value) in total.iter_mut().zip(values) {
         *sum += scale * value;
@@ -61,7 +61,7 @@ pub fn add_scaled(total: &mut [f32], scale: f32, values: &[f32]) {
 }
 
 /// [`add_scaled`] of each term, none of which may be shorter than `total`. Four at a time saves passes over it.
-#[multiversion(targets("x86_64+avx2"))]
+#[multiversion(targets("x86_64+avx512f", "x86_64+avx2"))]
 pub fn add_combination(total: &mut [f32], terms: &[(f32, &[f32])]) {
     let (fours, rest) = terms.as_chunks::<4>();
     for four in fours {

@@ -119,7 +119,7 @@ impl Corrector {
 }
 
 /// The positions in `design.kept` that have data, and their centred log2 values. Masks the others.
-#[multiversion(targets("x86_64+avx2"))]
+#[multiversion(targets("x86_64+avx512f", "x86_64+avx2"))]
 fn read_log2(coverage: &Coverage, design: &Design, masks: &mut [Option<Mask>]) -> (Vec<u32>, Vec<f32>) {
     let linear = coverage.unit != Unit::Log2Ratio;
     let (mut present, mut values, mut count) = (vec![0; design.kept.len()], vec![0.0; design.kept.len()], 0);
@@ -178,14 +178,14 @@ fn clip_to_stretches(values: &mut [f32], stretches: &[Range<usize>], limit: f32)
     }
 }
 
-#[multiversion(targets("x86_64+avx2"))]
+#[multiversion(targets("x86_64+avx512f", "x86_64+avx2"))]
 fn make_linear(values: &mut [f32]) {
     values.iter_mut().for_each(|value| *value = exp2(*value));
 }
 
 /// Replaces spikes of up to 1 Mb, or one bin, by their neighbours' median, and counts them.
 /// At that size a tumour's event cannot be told from a common variant or a mapping artefact.
-#[multiversion(targets("x86_64+avx2"))]
+#[multiversion(targets("x86_64+avx512f", "x86_64+avx2"))]
 pub fn despike(values: &mut [f32], noise: f32, grid: Grid) -> usize {
     let length = values.len();
     if length < 5 {

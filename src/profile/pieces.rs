@@ -54,7 +54,7 @@ pub(crate) fn partition(values: &[f32], arms: &[Range<usize>], noise: f32) -> Ve
     stretches
 }
 
-#[multiversion(targets("x86_64+avx2"))]
+#[multiversion(targets("x86_64+avx512f", "x86_64+avx2"))]
 fn mark_candidates(sums: &[f32], arms: &[Range<usize>], scale: usize, is_cut: &mut [u8]) {
     // A step is 0 where either of its sides would leave the arm.
     let mut steps = vec![0.0; sums.len()];
@@ -76,7 +76,7 @@ fn mark_candidates(sums: &[f32], arms: &[Range<usize>], scale: usize, is_cut: &m
 }
 
 /// The sums are of centred values, so a cut's gain is its squared sum over the two sides' sizes.
-#[multiversion(targets("x86_64+avx2"))]
+#[multiversion(targets("x86_64+avx512f", "x86_64+avx2"))]
 fn best_single_cut(sums: &[f32]) -> usize {
     // Positive floats are in the order of their bits, whose largest the compiler can find a vector at a time.
     let length = sums.len() as i32;

@@ -84,7 +84,7 @@ impl Regressors {
     }
 }
 
-#[multiversion(targets("x86_64+avx2"))]
+#[multiversion(targets("x86_64+avx512f", "x86_64+avx2"))]
 fn add_rows(block: &[Row], rows: &[u32], weights: &[f32], total: &mut [f32; BLOCK]) -> [f32; BLOCK] {
     let (mut weighted, mut plain) = ([0.0; BLOCK], [0.0; BLOCK]);
     for (&row, weight) in rows.iter().zip(weights) {
@@ -102,7 +102,7 @@ fn add_rows(block: &[Row], rows: &[u32], weights: &[f32], total: &mut [f32; BLOC
     plain
 }
 
-#[multiversion(targets("x86_64+avx2"))]
+#[multiversion(targets("x86_64+avx512f", "x86_64+avx2"))]
 fn add_products(totals: &mut [f32], block: &[Row], coefficients: &[f32; BLOCK]) {
     // In two passes, so that each runs on whole vectors.
     let mut partial = [[0.0; 8]; 64];

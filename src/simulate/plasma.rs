@@ -40,7 +40,7 @@ pub(super) fn add_germline(signal: &mut [f32], build: Build, rng: &mut Rng) {
 }
 
 /// Shares the case's reads among its bins, with `white` times the Poisson SD. NaN in `log2_bias` stays NaN.
-#[multiversion(targets("x86_64+avx2"))]
+#[multiversion(targets("x86_64+avx512f", "x86_64+avx2"))]
 pub(super) fn count(mut signal: Vec<f32>, log2_bias: &[f32], case: &Case, white: f32, rng: &mut Rng) -> Coverage {
     let grid = case.grid;
     signal.iter_mut().zip(log2_bias).for_each(|(value, &bias)| *value *= exp2(bias));
