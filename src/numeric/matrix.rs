@@ -109,7 +109,7 @@ fn product(out: &mut [f32], [keep, scale]: [f32; 2], [left, right]: [Matrix; 2],
                     let width = (right.columns - column).min($width);
                     right.copy_block(first, column, width, panel);
                     let mut row = if lower_half { column } else { 0 };
-                    $(while row + $rows <= left.rows {
+                    $(while left.rows - row >= $rows {
                         for sums in &left.tile::<$rows, _, FUSED, AVX512>(row, first, panel) {
                             store(&mut out[row * right.columns + column..][..width], keep, scale, sums);
                             row += 1;
