@@ -5,10 +5,10 @@ use std::path::PathBuf;
 
 use anyhow::{Context, Result, ensure};
 use ctfrac::files::write_atomically;
-use ctfrac::genome::{Build, Grid};
+use ctfrac::genome::Build;
 use ctfrac::input::{self, ReadStats};
 
-use super::inputs::ReadArgs;
+use super::inputs::{ReadArgs, parse_bin_size};
 
 /// Count reads or fragments into a wig, for ctfrac or ichorCNA
 #[derive(Debug, clap::Args)]
@@ -61,15 +61,4 @@ fn report(stats: &ReadStats, build: Build, out: &mut dyn Write) -> io::Result<()
         writeln!(out, "An estimate from this wig describes the fragments of {shortest}-{longest} bp, not the plasma.")?;
     }
     Ok(())
-}
-
-fn parse_bin_size(text: &str) -> Result<u32, &'static str> {
-    let text = text.to_ascii_lowercase();
-    let (number, unit) = match text.trim_end_matches('b') {
-        size if let Some(number) = size.strip_suffix('k') => (number, 1e3),
-        size if let Some(number) = size.strip_suffix('m') => (number, 1e6),
-        size => (size, 1.0),
-    };
-    let bases = number.trim().parse::<f64>().ok().map(|number| (number * unit) as u32);
-    bases.filter(|&bases| Grid::new(Build::Hg19, bases).is_some()).ok_or("give a multiple of 500 kb up to 5 Mb")
 }

@@ -3,7 +3,7 @@
 use std::ops::RangeInclusive;
 use std::path::PathBuf;
 
-use ctfrac::genome::Build;
+use ctfrac::genome::{Build, Grid};
 use ctfrac::input::ReadOptions;
 
 /// How to read inputs.
@@ -37,4 +37,16 @@ impl ReadArgs {
 fn parse_lengths(text: &str) -> Result<RangeInclusive<u32>, &'static str> {
     let bounds = text.split_once('-').and_then(|(min, max)| Some(min.trim().parse().ok()?..=max.trim().parse().ok()?));
     bounds.filter(|range| !range.is_empty()).ok_or("give the shortest and the longest length, such as 90-150")
+}
+
+/// A size such as `1Mb`, `500kb` or `500000`.
+pub fn parse_bin_size(text: &str) -> Result<u32, &'static str> {
+    let text = text.to_ascii_lowercase();
+    let (number, unit) = match text.trim_end_matches('b') {
+        size if let Some(number) = size.strip_suffix('k') => (number, 1e3),
+        size if let Some(number) = size.strip_suffix('m') => (number, 1e6),
+        size => (size, 1.0),
+    };
+    let bases = number.trim().parse::<f64>().ok().map(|number| (number * unit) as u32);
+    bases.filter(|&bases| Grid::new(Build::Hg19, bases).is_some()).ok_or("give a multiple of 500 kb up to 5 Mb")
 }

@@ -7,6 +7,8 @@ use ctfrac::genome::{Build, Grid};
 use ctfrac::simulate::{Export, READS_AT_1X};
 use ctfrac::train::Recipe;
 
+use super::inputs::parse_bin_size;
+
 /// Write simulated samples as wigs, with their truth
 #[derive(Debug, clap::Args)]
 pub struct Args {
@@ -38,8 +40,8 @@ pub struct Args {
     #[arg(long, value_name = "BUILD", default_value_t = Build::Hg19)]
     genome: Build,
 
-    /// The bin size in bases: a multiple of 500,000 up to 5,000,000
-    #[arg(long, value_name = "BASES", default_value_t = 1_000_000)]
+    /// Bin size: a multiple of 500 kb up to 5 Mb, such as 500000 or 1Mb
+    #[arg(long, value_name = "SIZE", default_value = "1Mb", value_parser = parse_bin_size)]
     bin_size: u32,
 
     /// A recipe whose prior, tumours and noise to draw from [default: the built-in settings]

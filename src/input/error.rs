@@ -38,8 +38,8 @@ pub enum Fault {
     )]
     UnknownFormat,
     #[error(
-        "cannot tell which column holds the bins' values; give one sample's bins, under a header that names chrom, \
-         start, end, and one of count, depth or log2"
+        "cannot tell which column holds the bins' values; give one sample's bins, not segments, under a header that \
+         names chrom, start, end, and one of count, depth or log2"
     )]
     NoValueColumn,
     #[error("{0}")]
@@ -54,8 +54,8 @@ pub enum Fault {
     WrongBuild { asked: Build, found: Build, evidence: String },
     #[error("cannot tell the genome build from the file; pass --genome hg19 or --genome hg38")]
     UnknownBuild,
-    #[error("too few reads: {counted} counted{detail}, and an estimate needs {needed}; sequence deeper")]
-    TooFewReads { counted: u64, needed: u64, detail: String },
+    #[error("too few reads: {counted} counted, and an estimate needs {needed}; {remedy}")]
+    TooFewReads { counted: u64, needed: u64, remedy: String },
     #[error(
         "too little of the genome: {percent}% of the usable autosomal bins have data, and an estimate needs half; \
          give whole-genome data, not a panel, an exome or a few chromosomes"
@@ -97,6 +97,7 @@ impl From<io::Error> for Fault {
     fn from(error: io::Error) -> Fault {
         error.downcast().unwrap_or_else(|error| match error.kind() {
             io::ErrorKind::NotFound => Fault::NotFound,
+            io::ErrorKind::IsADirectory => Fault::WrongKind { what: "a folder", remedy: "give the files in it" },
             io::ErrorKind::UnexpectedEof => Fault::cut_short(),
             io::ErrorKind::InvalidData | io::ErrorKind::InvalidInput => Fault::Corrupt(error.to_string()),
             _ => Fault::Unreadable(error),

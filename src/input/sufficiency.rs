@@ -21,7 +21,7 @@ pub(super) fn check_sufficient(coverage: &Coverage, reads: Option<&ReadStats>) -
             return Err(Fault::TooFewReads {
                 counted,
                 needed: MIN_READS,
-                detail: reads.map(losses).unwrap_or_default(),
+                remedy: reads.and_then(losses).unwrap_or_else(|| "sequence deeper".into()),
             });
         }
     }
@@ -41,11 +41,8 @@ fn is_mostly_ties(values: &[f32]) -> bool {
 }
 
 /// Where most records went, since a filter may be the cause and not the depth.
-fn losses(reads: &ReadStats) -> String {
-    match reads.left_out.iter().max_by_key(|(_, number)| number) {
-        Some(&(reason, number)) if number > 2 * reads.counted => {
-            format!(" ({number} of {} records were left out as {reason})", reads.records)
-        }
-        _ => String::new(),
-    }
+fn losses(reads: &ReadStats) -> Option<String> {
+    let &(reason, number) = reads.left_out.iter().max_by_key(|(_, number)| number)?;
+    (number > 2 * reads.counted)
+        .then(|| format!("find out why {number} of {} records were left out as {reason}", reads.records))
 }

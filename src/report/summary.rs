@@ -70,6 +70,8 @@ impl From<&Estimate> for Summary {
     }
 }
 
+const UNDETERMINED: &str = "undetermined";
+
 impl Summary {
     /// The fraction as a person should read it: `4.8% (2.3-7.1%)`, or `below 1.2%` if nothing was detected.
     pub fn fraction_in_words(&self) -> String {
@@ -78,7 +80,8 @@ impl Summary {
             Call::NotDetected => {
                 format!("below {}", percent((self.tumor_fraction_high * 1000.0 - 1e-9).ceil().max(1.0) / 1000.0))
             }
-            _ => format!(
+            Call::Unreliable => UNDETERMINED.to_owned(),
+            Call::Detected => format!(
                 "{} ({:.1}-{})",
                 percent(self.tumor_fraction),
                 100.0 * self.tumor_fraction_low,
@@ -94,10 +97,12 @@ impl Summary {
 
     /// The ploidy as a person should read it.
     pub fn ploidy_in_words(&self) -> String {
-        if self.ploidy_informative {
-            format!("{:.2} ({:.2}-{:.2})", self.ploidy, self.ploidy_low, self.ploidy_high)
+        if !self.ploidy_informative || self.call == Call::Unreliable {
+            UNDETERMINED.to_owned()
+        } else if self.ploidy_low == self.ploidy_high {
+            format!("{:.2}, as given", self.ploidy)
         } else {
-            "undetermined".to_owned()
+            format!("{:.2} ({:.2}-{:.2})", self.ploidy, self.ploidy_low, self.ploidy_high)
         }
     }
 }

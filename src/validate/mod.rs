@@ -29,7 +29,7 @@ pub enum ValidateError {
     #[error("{0}")]
     Settings(String),
     /// The model's record of its recipe is unreadable.
-    #[error("cannot read the recipe in the model; give a recipe or tumours in its place: {0}")]
+    #[error("cannot read the recipe in the model; give a recipe in its place: {0}")]
     Provenance(String),
     /// The simulations could not be made.
     #[error(transparent)]

@@ -98,6 +98,8 @@ fn blank_and_unreliable_samples_show_no_events() {
     let simulate = ["--fraction", "0", "--depth", "1", "--name", "blank", "--out"];
     ctfrac("simulate").args(simulate).arg(folder.path()).assert().success();
     let wild = altered_example(folder.path(), "wild.wig", |line, count| count * (1 + line * line % 7) as f64);
+    let table = String::from_utf8(ctfrac("estimate").arg(&wild).output().unwrap().stdout).unwrap();
+    assert!(table.contains("unreliable  undetermined"), "{table}");
     let out = Output::of([folder.path().join("blank.wig"), wild]);
 
     assert!(out.text("blank.report.html").contains("No tumour DNA was detected"));
@@ -144,6 +146,14 @@ fn an_input_is_never_replaced() {
     let run = ctfrac("estimate").arg(&input).arg("--out").arg(out.0.path()).assert().code(1);
     assert!(String::from_utf8_lossy(&run.get_output().stderr).contains("could replace the input"));
     assert_eq!(out.text("plasma.correctedDepth.txt"), before);
+}
+
+#[test]
+fn a_folder_that_holds_its_own_results_gives_them_again() {
+    let folder = TempDir::new().unwrap();
+    altered_example(folder.path(), "a.wig", |_, count| count);
+    let run = || ctfrac("estimate").arg(folder.path()).arg("--out").arg(folder.path()).assert().success();
+    assert_eq!(run().get_output().stdout, run().get_output().stdout);
 }
 
 #[test]

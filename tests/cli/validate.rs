@@ -128,6 +128,17 @@ fn spike_in_figures_follow_from_the_table_and_blanks_from_estimate() {
 }
 
 #[test]
+fn two_models_get_the_same_spike_ins() {
+    let lab = Lab::new(2);
+    lab.save_model(|model| model.provenance.recipe = format!("seed = 9\n{FEW_HISTORIES}"));
+    let [shipped, other] = ["", " --model changed.model"].map(|model| {
+        lab.validate(&format!("spike-in --controls controls --fractions 0.05 -n 6{model}"));
+        lab.output("tsv")
+    });
+    assert_eq!(shipped, other);
+}
+
+#[test]
 fn a_control_is_one_blank_however_it_is_copied_or_thinned() {
     let lab = Lab::new(1);
     lab.save_model(|_| ());

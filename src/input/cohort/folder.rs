@@ -1,11 +1,11 @@
 //! Which files of a folder are samples, and what they are called.
 
+use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
 use super::sheet::FILE;
-use crate::input::{Fault, ReadOptions, read_any_depth};
-
 use crate::input::table::Table;
+use crate::input::{Fault, ReadOptions, read_any_depth};
 
 /// Suffixes that are no part of a sample's name: compression, then the format, then what a tool adds before that.
 const SUFFIXES: [&[&str]; 3] = [
@@ -33,6 +33,8 @@ const SUFFIXES: [&[&str]; 3] = [
 const COMPANIONS: &str = ".bai .crai .csi .tbi .gzi .fai .dict .fa .fasta .fa.gz .md5 .sha256 .md .log .json .yaml .yml \
     .toml .html .pdf .png .svg .xlsx .rdata .rds .sh .py .r ~ .params.txt .seg.txt .cns .summary.txt .dist.txt .flagstat";
 const COMPANION_NAMES: [&str; 6] = ["readme", "license", "notes", "md5sums", "sha256sums", "thumbs.db"];
+/// Tables that ichorCNA or `--out` write of a sample, worst first. Each is read only if nothing better has its name.
+const RESULTS: [&str; 4] = [".segments.tsv", ".bins.tsv", ".cna.seg", ".correctedDepth.txt"];
 
 /// The file's name less its known suffixes, so `P1.T1.bam` is `P1.T1`. Standard input is `stdin`.
 pub fn sample_name(path: &Path) -> String {
@@ -66,6 +68,12 @@ pub(super) fn samples_in(folder: &Path) -> Result<Vec<PathBuf>, Fault> {
         ));
     }
     paths.sort();
+    for ending in RESULTS {
+        let source_of = |path: &Path| Some(path.file_name()?.to_str()?.strip_suffix(ending)?.to_owned());
+        let others = paths.iter().filter(|path| source_of(path).is_none());
+        let names: HashSet<String> = others.map(|path| sample_name(path)).collect();
+        paths.retain(|path| !source_of(path).is_some_and(|name| names.contains(&name)));
+    }
     Ok(paths)
 }
 

@@ -61,7 +61,10 @@ impl Row {
     fn not_a(&self, column: usize, expected: &str) -> Fault {
         self.fault(match self.cells.get(column) {
             Some(cell) => format!("{} in column {} is not {expected}", quoted(cell), column + 1),
-            None => format!("the row stops before column {}; check whether the file is truncated", column + 1),
+            None => format!(
+                "the row stops before column {}; check that the file is one table, and not truncated",
+                column + 1
+            ),
         })
     }
 }

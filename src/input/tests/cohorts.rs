@@ -34,6 +34,14 @@ fn a_folder_gives_its_samples_in_order_and_keeps_damaged_ones() {
 }
 
 #[test]
+fn a_folder_gives_each_of_ichorcnas_samples_once() {
+    let names = ["a.cna.seg", "a.correctedDepth.txt", "a.wig", "b.cna.seg", "b.correctedDepth.txt", "c.cna.seg"];
+    let folder = folder(&names.map(|name| (name, "")));
+    let paths: Vec<_> = gather(&[folder.path().into()], None).unwrap().into_iter().map(|source| source.path).collect();
+    assert_eq!(paths, ["a.wig", "b.correctedDepth.txt", "c.cna.seg"].map(|name| folder.path().join(name)));
+}
+
+#[test]
 fn a_sheet_gives_names_patients_and_days() {
     let sheet = "Sample file list\nSample ID;Path;Patient;Collection date\n007;a b.wig;P1;01.03.2024\n;c.wig;P1;28.02.2024\n\
                  x;d.wig;P2;\n";

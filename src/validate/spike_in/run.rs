@@ -9,13 +9,17 @@ use super::resample::Resampler;
 use super::{Blank, Case, Origin, Settings, SpikeIn, mixing};
 use crate::estimate::{Call, Estimator};
 use crate::input::{Sample, Unit};
+use crate::network::Model;
 use crate::panel::Assay;
 use crate::random::{Rng, stream};
 use crate::report::Summary;
+use crate::train::Recipe;
 use crate::tumor::{Bulk, RealTumor};
 use crate::validate::{STREAMS, Truth, ValidateError, Validation, portable_recipe, require, some_of, warning};
 
 const MOST_SIMULATED_TUMORS: usize = 1000;
+/// The seed of their histories, far from any that a recipe would have.
+const UNSEEN_SEED: u64 = 0x5350_494b_4549_4e53;
 
 /// An experiment that is checked and ready to run.
 #[derive(Debug)]
@@ -32,7 +36,7 @@ pub struct Experiment<'a> {
 }
 
 impl<'a> Experiment<'a> {
-    /// With no `tumors`, it draws them from the simulated histories that the model's training held out.
+    /// With no `tumors`, it draws them from fresh simulated histories. They are the same for every model, so that two compare.
     pub fn new(
         assay: &'a Assay<'a>,
         controls: Vec<Sample>,
@@ -63,9 +67,9 @@ impl<'a> Experiment<'a> {
                 real.into_iter().take(wanted).map(|tumor| (tumor.name, Bulk::new(tumor.copies))).collect()
             }
             None => {
-                let held_out = portable_recipe(assay.model())?.world()?.tumors.test;
+                let unseen = Recipe { seed: UNSEEN_SEED, ..portable_recipe(Model::shipped())? }.world()?.tumors.test;
                 let numbers = 1..=wanted.min(MOST_SIMULATED_TUMORS);
-                numbers.map(|number| (format!("simulated{number}"), held_out.draw(rng))).collect()
+                numbers.map(|number| (format!("simulated{number}"), unseen.draw(rng))).collect()
             }
         };
         require(!controls.is_empty() && !tumors.is_empty(), "a spike-in needs a control and a tumour")?;
@@ -166,7 +170,7 @@ impl<'a> Experiment<'a> {
 
     fn method(&self, figures: &SpikeIn) -> Vec<String> {
         let kind =
-            if self.simulated { "simulated from histories held out of training" } else { "from the given table" };
+            if self.simulated { "simulated, from histories that training did not see" } else { "from the given table" };
         let mut method = vec![format!(
             "Each dilution series scales one control's bins by one tumour's copy numbers, so it shares that control's \
              noise. The tumours are {kind}. Intervals of the figures resample both tumours and controls."
