@@ -19,7 +19,6 @@ ROOT = Path(__file__).resolve().parents[1]
 # Recorded separately, with its cheapest settings: it is on neither PyPI nor Debian.
 ICHORCNA = Run(wall=11.6, cpu=11.6, megabytes=400)
 DISTINCT_WIGS = 500
-CNASIM_TRIES = 6
 IN_PYTHON = {
     "`ctfrac.summaries`": "ctfrac.summaries(paths)",
     "a thread pool over `ctfrac.estimate`": "list(Pool().map(lambda path: ctfrac.estimate(path).summary, paths))",
@@ -158,16 +157,9 @@ def tumors(bench: Bench) -> Iterator[str]:
 
 
 def cnasim(bench: Bench) -> Iterator[str]:
-    flags = "-m 0 -U -B 500000 -w -v -c 4 -n 500 -s 2 -k 100000 -l1 100000"
-    command = [bench.cnasim, *flags.split(), "-o", str(bench.scratch / "cnasim")]
-    # It takes no seed, and crashes in writing the events of some random histories.
-    for tries_left in reversed(range(CNASIM_TRIES)):
-        try:
-            done = run(*command)
-            break
-        except FailedError:
-            if not tries_left:
-                raise
+    # Without --disable-info it crashes in listing the events of most histories of this size.
+    flags = "-m 0 -U -B 500000 -w -v -c 4 -n 500 -s 2 -k 100000 -l1 100000 --disable-info"
+    done = run(bench.cnasim, *flags.split(), "-o", bench.scratch / "cnasim")
     yield row("One history of 500 cells", "ratio 1,000", bench.histories[0], Side(done.cpu, done, "CNAsim"))
 
 
