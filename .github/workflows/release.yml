@@ -29,7 +29,7 @@ jobs:
     container: ${{ matrix.container }}
     steps:
       - uses: actions/checkout@v5
-      - uses: dtolnay/rust-toolchain@stable
+      - uses: dtolnay/rust-toolchain@1.100.1
       - if: runner.os == 'macOS'
         uses: actions/setup-python@v6
         with:
