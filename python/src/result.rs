@@ -1,6 +1,6 @@
 //! A result's parts as JSON, under the names that the command's own files use.
 
-use ctfrac::estimate::segments::{CopyNumber, is_germline, relative_log2};
+use ctfrac::estimate::segments::{CopyNumber, relative_log2};
 use ctfrac::genome::Bin;
 use ctfrac::report::{GRID_CELLS, Summary};
 use pyo3::exceptions::PyValueError;
@@ -42,7 +42,7 @@ impl Estimate {
                     "log2": relative_log2(profile, index),
                     "copies": call.map(|call| call.copies),
                     "direction": call.map(|call| call.direction),
-                    "left_out": if is_germline(profile, index) { json!("germline") } else { json!(mask) },
+                    "left_out": profile.left_out(index),
                 })
             };
             profile.grid.bins().enumerate().map(row).collect::<serde_json::Value>().to_string()

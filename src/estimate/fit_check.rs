@@ -73,12 +73,13 @@ pub struct FitStatistics {
 impl FitStatistics {
     /// Measures a profile.
     pub fn of(profile: &Profile) -> FitStatistics {
-        let measured = profile.pieces.iter().map(|piece| piece.measured).sum::<usize>() * profile.grid.coarseness();
+        let pieces = profile.autosomal_pieces();
+        let measured = pieces.iter().map(|piece| piece.measured).sum::<usize>() * profile.grid.coarseness();
         FitStatistics {
             noise: profile.noise_at_500_kb(),
-            background: profile.background,
-            spike_share: profile.spike_share,
-            piece_share: profile.pieces.len() as f32 / measured as f32,
+            background: profile.background_rms(),
+            spike_share: profile.spike_share(),
+            piece_share: pieces.len() as f32 / measured as f32,
         }
     }
 }
@@ -101,7 +102,7 @@ pub(super) fn check(
     let plain = PLAIN_DISPERSIONS.iter().any(|range| range.contains(&(profile.noise.powi(2) / poisson)));
     let unexplained = own_match < CHANCE_MATCH && !plain && is_featureless(profile);
     let findings = [
-        (measured.noise > limits.max_noise || profile.pieces.is_empty(), Misfit::Noisy),
+        (measured.noise > limits.max_noise || profile.autosomal_pieces().is_empty(), Misfit::Noisy),
         (excess > MAX_EXCESS_NOISE, Misfit::Overdispersed),
         (measured.spike_share > limits.max_spike_share, Misfit::Spiky),
         (measured.background > limits.max_background, Misfit::Biased),
@@ -116,16 +117,17 @@ fn poisson_variance(coverage: &Coverage, profile: &Profile) -> f32 {
     if coverage.unit != Unit::Count {
         return f32::INFINITY;
     }
-    let measured = coverage.values.iter().zip(&profile.ratio).filter(|(_, ratio)| !ratio.is_nan());
+    let measured = coverage.values[..coverage.grid.autosomal_bins()]
+        .iter()
+        .zip(&profile.weights)
+        .filter(|(_, weight)| **weight > 0.0);
     let (inverses, bins) = measured.fold((0.0, 0.0), |(sum, bins), (count, _)| (sum + count.recip(), bins + 1.0));
     inverses / bins
 }
 
 /// Whether the pieces differ little more than white noise would make them, as after shuffling.
 fn is_featureless(profile: &Profile) -> bool {
-    let pieces = profile.pieces.iter();
-    let squared_z = pieces.map(|piece| piece.measured as f32 * (piece.ratio.ln() / profile.noise).powi(2));
-    median(squared_z) < 4.0
+    median(profile.autosomal_pieces().iter().map(|piece| piece.ratio.ln().powi(2) / piece.variance)) < 4.0
 }
 
 /// Whether most bins with no reference sequence have ordinary counts.

@@ -82,7 +82,7 @@ impl Estimate {
     pub fn notes(&self) -> Vec<String> {
         let mut notes: Vec<String> = self.misfits.iter().map(Misfit::to_string).collect();
         if self.call != Call::Unreliable {
-            notes.extend(self.profile.germline.iter().map(|event| format!("likely {event}, not counted as tumour")));
+            notes.extend(self.profile.other_causes().map(|event| format!("likely {event}, not counted as tumour")));
         }
         if let Some(lengths) = self.reads.as_ref().and_then(|reads| reads.size_selection.as_ref()) {
             notes.push(format!(

@@ -62,7 +62,7 @@ impl Signature {
                 let mut last: Option<(f32, [f32; PROBES])> = None;
                 for (bin, parts) in grid.range(chrom).zip(probes[finest.range(chrom)].chunks_exact(width)) {
                     let sums: [f32; PROBES] = std::array::from_fn(|probe| parts.iter().map(|part| part[probe]).sum());
-                    let here = (!profile.log2[bin].is_nan() && !sums[0].is_nan()).then(|| (values[bin], sums));
+                    let here = (profile.weights[bin] > 0.0 && !sums[0].is_nan()).then(|| (values[bin], sums));
                     if let Some((here, last)) = here.zip(last) {
                         steps.push((here.0 - last.0).clamp(-0.5, 0.5));
                         (0..PROBES).for_each(|probe| probe_steps[probe].push(here.1[probe] - last.1[probe]));

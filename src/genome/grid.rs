@@ -94,6 +94,11 @@ impl Grid {
         (position < self.build.length(chrom)).then(|| self.range(chrom).start + (position / self.bin_size) as usize)
     }
 
+    /// The first bin of `chrom`'s long arm.
+    pub fn long_arm(&self, chrom: Chrom) -> usize {
+        self.range(chrom).start + (super::centromere(self.build, chrom) / self.bin_size) as usize
+    }
+
     /// The place of bin `index`, which must be below [`Grid::bin_count`].
     pub fn bin(&self, index: usize) -> Bin {
         let number = self.starts.partition_point(|&start| usize::from(start) <= index);

@@ -41,8 +41,9 @@ static GC: LazyLock<Vec<f32>> = LazyLock::new(|| {
 impl Features {
     /// The inputs that `architecture` asks for; the others are 0.
     pub fn new(profile: &Profile, architecture: &Architecture) -> Features {
+        let view = profile.damped();
         let to_model = Projection { from: profile.grid, to: Grid::model() };
-        let ratio = &to_model.apply(&profile.ratio)[..BINS];
+        let ratio = &to_model.apply(&view.ratio)[..BINS];
 
         let windows: Vec<(f32, f32)> = ratio.chunks_exact(WINDOW).map(window_mean).collect();
         let (centre, level) = centre_and_level(&windows);
@@ -52,21 +53,21 @@ impl Features {
 
         let bin_unit = if architecture.robust_scale { level.hypot(0.5 * noise) } else { unit };
         let mut stepped = vec![f32::NAN; profile.grid.autosomal_bins()];
-        profile.pieces.iter().for_each(|piece| stepped[piece.bins.clone()].fill(squash(piece.ratio)));
+        view.pieces.iter().for_each(|piece| stepped[piece.bins.clone()].fill(squash(piece.ratio)));
         let bins = channels(ratio, &to_model.apply(&stepped), centre, 1.5 * bin_unit);
         // A window with few bins is shrunk, as its mean is mostly noise.
         let window = |&(mean, count): &(f32, f32)| {
             if architecture.position && count > 0.0 { squash(mean) * (count / WINDOW as f32).sqrt() } else { 0.0 }
         };
 
-        let known = known(&profile.ratio);
+        let known = known(&view.ratio);
         let waviness = |bins: usize| {
             let width = (bins / profile.grid.coarseness()).max(2);
             let means: Vec<f32> = known.chunks_exact(width).map(mean).collect();
             3.0 * (neighbour_noise(&means).max(1e-6) * (width as f32).sqrt() / profile.noise).ln()
         };
-        let ratios = || profile.pieces.iter().map(|piece| piece.ratio);
-        let mode = lattice::mode(profile, level * centre).unwrap_or(centre);
+        let ratios = || view.pieces.iter().map(|piece| piece.ratio);
+        let mode = lattice::mode(profile, &view.pieces, level * centre).unwrap_or(centre);
         let scalars: [f32; SCALARS] = [
             level.ln() + 3.5,
             10.0 * level,
@@ -83,12 +84,12 @@ impl Features {
             squash(mode),
             0.5 * squash(ratios().fold(centre, f32::max)),
             squash(ratios().fold(centre, f32::min)),
-            (profile.pieces.len().max(1) as f32 / 60.0).ln(),
-            soft_log(200.0 * profile.spike_share),
+            (view.pieces.len().max(1) as f32 / 60.0).ln(),
+            soft_log(200.0 * profile.spike_share()),
         ];
         let mut summaries = scalars.to_vec();
         if architecture.steps {
-            lattice::describe(profile, mode, level * centre, &mut summaries);
+            lattice::describe(&view.pieces, profile.grid, mode, level * centre, &mut summaries);
         }
         summaries.resize(SUMMARIES, 0.0);
         Features { bins, windows: windows.iter().map(window).collect(), summaries, log_level: level.ln() }

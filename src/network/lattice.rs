@@ -5,8 +5,9 @@
 
 use multiversion::multiversion;
 
+use crate::genome::Grid;
 use crate::numeric::{dot, exp2, sin_cos_turns, soft_log};
-use crate::profile::Profile;
+use crate::profile::{Piece, Profile};
 
 /// From 0.3 to about 25 times the level, in steps of 8%.
 const PERIODS: usize = 56;
@@ -18,15 +19,10 @@ pub(super) const FEATURES: usize = 6 * PERIODS + HISTOGRAM;
 /// The SD of a piece's ratio that more bins would not reduce.
 const DRIFT: f32 = 0.002;
 
-fn variance(profile: &Profile, measured: usize) -> f32 {
-    profile.noise.powi(2) / measured as f32 + DRIFT * DRIFT
-}
-
 /// The commonest ratio: the peak of a kernel density over the pieces.
-pub(super) fn mode(profile: &Profile, level: f32) -> Option<f32> {
-    let width = 0.25 * level + variance(profile, 100 / profile.grid.coarseness()).sqrt();
-    let (ratios, sizes): (Vec<f32>, Vec<f32>) =
-        profile.pieces.iter().map(|piece| (piece.ratio, piece.measured as f32)).unzip();
+pub(super) fn mode(profile: &Profile, pieces: &[Piece], level: f32) -> Option<f32> {
+    let width = 0.25 * level + DRIFT.hypot(profile.noise_at_500_kb() / 10.0);
+    let (ratios, sizes): (Vec<f32>, Vec<f32>) = pieces.iter().map(|piece| (piece.ratio, piece.measured as f32)).unzip();
     let mut weights = sizes.clone();
     let mut around = |at: f32| {
         weigh(&mut weights, &ratios, at, width);
@@ -34,7 +30,7 @@ pub(super) fn mode(profile: &Profile, level: f32) -> Option<f32> {
         weights.iter_mut().zip(&sizes).for_each(|(weight, size)| *weight *= size);
         (mass, dot(&weights, &ratios))
     };
-    let mut longest: Vec<_> = profile.pieces.iter().collect();
+    let mut longest: Vec<_> = pieces.iter().collect();
     longest.sort_unstable_by_key(|piece| (std::cmp::Reverse(piece.measured), piece.bins.start));
     let (mass, sum) = longest.iter().take(24).map(|piece| around(piece.ratio)).max_by(|a, b| a.0.total_cmp(&b.0))?;
     let (mass, sum) = around(sum / mass);
@@ -51,10 +47,10 @@ fn weigh(weights: &mut [f32], ratios: &[f32], centre: f32, width: f32) {
 
 /// Appends [`FEATURES`] values.
 #[multiversion(targets("x86_64+avx512f", "x86_64+avx2"))]
-pub(super) fn describe(profile: &Profile, mode: f32, level: f32, out: &mut Vec<f32>) {
+pub(super) fn describe(pieces: &[Piece], grid: Grid, mode: f32, level: f32, out: &mut Vec<f32>) {
     let frequencies: [f32; PERIODS] =
         std::array::from_fn(|index| exp2(-(index as f32) / PERIODS_PER_OCTAVE) / (FIRST_PERIOD * level));
-    let total = profile.pieces.iter().map(|piece| piece.measured).sum::<usize>().max(1) as f32;
+    let total = pieces.iter().map(|piece| piece.measured).sum::<usize>().max(1) as f32;
     // By length, the share of the genome on the lattice; by precision, the evidence for it.
     let (mut length_cos, mut length_sin) = ([0.0; PERIODS], [0.0; PERIODS]);
     let (mut evidence_cos, mut evidence_sin, mut evidence_spread) = ([0.0; PERIODS], [0.0; PERIODS], [0.5; PERIODS]);
@@ -62,12 +58,12 @@ pub(super) fn describe(profile: &Profile, mode: f32, level: f32, out: &mut Vec<f
     let (mut last_cos, mut last_sin, mut last_trust) = ([0.0; PERIODS], [0.0; PERIODS], [0.0; PERIODS]);
     let mut histogram = [0.0f32; HISTOGRAM];
     let mut last = (0, mode);
-    for piece in &profile.pieces {
+    for piece in pieces {
         let (offset, share, variance) =
-            (piece.ratio - mode, piece.measured as f32 / total, variance(profile, piece.measured));
+            (piece.ratio - mode, piece.measured as f32 / total, piece.variance + DRIFT * DRIFT);
         // A step between neighbours is free of slow drift. Equal neighbours say nothing of the period.
         let is_step = piece.bins.start <= last.0 + 8 && (piece.ratio - last.1).powi(2) > 9.0 * variance;
-        let (step, size) = (f32::from(is_step), (piece.measured * profile.grid.coarseness()) as f32);
+        let (step, size) = (f32::from(is_step), (piece.measured * grid.coarseness()) as f32);
         let weight = (size / 30.0).min(1.0).sqrt();
         for at in 0..PERIODS {
             let (sin, cos) = sin_cos_turns(offset * frequencies[at]);

@@ -9,7 +9,7 @@ use super::pca::{self, Component};
 use crate::genome::{Grid, Projection};
 use crate::input::{Sample, Unit};
 use crate::numeric::{add_scaled, dot, mad, mean, median, neighbour_noise, quantile};
-use crate::profile::{Corrector, Mask, Template, Templates, despike};
+use crate::profile::{Corrector, Mask, Template, Templates, despike, is_wild};
 
 /// The fewest controls that make a batch.
 pub const MIN_CONTROLS: usize = 3;
@@ -161,13 +161,7 @@ impl Batch {
 
 fn standardise<'a>(sample: &'a Sample, corrector: &Corrector, grid: Grid) -> Control<'a> {
     let profile = corrector.correct(&sample.coverage);
-    let log2: Vec<f32> = profile
-        .log2
-        .iter()
-        .zip(&profile.ratio)
-        .map(|(&log2, ratio)| if ratio.is_nan() { f32::NAN } else { log2 })
-        .collect();
-    let mut z = Projection { from: profile.grid, to: grid }.blend(&log2);
+    let mut z = Projection { from: profile.grid, to: grid }.blend(&profile.as_control());
     z.truncate(grid.autosomal_bins());
     let (centre, sd) = (median(z.iter().copied()), mad(&z));
     z.iter_mut().for_each(|value| *value = (*value - centre) / sd);
@@ -236,9 +230,8 @@ fn unstable_bins(mean: &[f32], scale: f32, spikes: &[usize], controls: usize, ma
     let known: Vec<f32> = mean.iter().copied().filter(|z| !z.is_nan()).collect();
     let limit = (WILD_LOG2 / scale).max(4.0 * neighbour_noise(&known));
     let unstable = |&bin: &usize| {
-        let local = median(mean[bin.saturating_sub(2)..mean.len().min(bin + 3)].iter().copied());
         let erratic = spikes[bin] >= (controls / 10).max(2);
-        mappable(bin) && (erratic || (mean[bin] - local).abs() > limit || (few_missing && mean[bin].is_nan()))
+        mappable(bin) && (erratic || is_wild(mean, bin, limit) || (few_missing && mean[bin].is_nan()))
     };
     (0..mean.len()).filter(unstable).collect()
 }

@@ -6,4 +6,4 @@ mod vector;
 
 pub use matrix::{Matrix, multiply, multiply_gram};
 pub use stats::{MAD_TO_SD, average, known, mad, median, neighbour_noise, quantile, robust_rms};
-pub use vector::{add_combination, add_scaled, dot, exp2, log2, mean, sin_cos_turns, soft_log, sum_by};
+pub use vector::{add_combination, add_scaled, dot, exp2, gather, log2, mean, sin_cos_turns, soft_log, sum_by};

@@ -38,6 +38,11 @@ pub fn mean(values: &[f32]) -> f32 {
     sum_by(values, |value| value) / values.len().max(1) as f32
 }
 
+/// The values at `indices`.
+pub fn gather(values: &[f32], indices: &[usize]) -> Vec<f32> {
+    indices.iter().map(|&index| values[index]).collect()
+}
+
 /// The inner product, over the length of the shorter slice.
 #[multiversion(targets("x86_64+avx512f", "x86_64+avx2"))]
 pub fn dot(left: &[f32], right: &[f32]) -> f32 {

@@ -120,10 +120,7 @@ fn leave_one_out(model: &Model, panel: &Panel, samples: &[Sample]) -> Result<Vec
 }
 
 fn control(sample: &Sample, Estimate { profile, .. }: &Estimate, grid: Grid) -> Control {
-    // Lone spikes stay, since the lab's own are what a panel is for. Germline events go.
-    let unless_germline = |(&log2, ratio): (&f32, &f32)| if ratio.is_nan() { f32::NAN } else { log2 };
-    let own: Vec<f32> = profile.log2.iter().zip(&profile.ratio).map(unless_germline).collect();
-    let mut log2 = Projection { from: profile.grid, to: grid }.blend(&own);
+    let mut log2 = Projection { from: profile.grid, to: grid }.blend(&profile.as_control());
     log2.truncate(grid.autosomal_bins());
     let noise = neighbour_noise(&known(&log2));
     Control { name: sample.name.clone(), fingerprint: sample.coverage.fingerprint(), noise, log2 }

@@ -47,8 +47,9 @@ pub struct Reading {
 
 impl Reading {
     pub(super) fn of(Estimate { call, tumor_fraction, profile, .. }: &Estimate) -> Reading {
+        let ratio = profile.damped().ratio;
         let level = |chrom| {
-            let known = known(&profile.ratio[profile.grid.range(chrom)]);
+            let known = known(&ratio[profile.grid.range(chrom)]);
             (!known.is_empty()).then(|| mean(&known))
         };
         let levels: Vec<f32> = Chrom::autosomes().filter_map(level).collect();

@@ -22,7 +22,7 @@ use crate::genome::Grid;
 use crate::input::Sample;
 use crate::noise::MIN_CONTROLS;
 use crate::numeric::{median, neighbour_noise};
-use crate::profile::{Template, Templates};
+use crate::profile::{Template, Templates, is_wild};
 
 /// A bin whose mean lies this far from its neighbours', in log2, is masked rather than corrected.
 const WILD_LOG2: f32 = 0.2;
@@ -123,8 +123,7 @@ impl Panel {
         }
         let limit = WILD_LOG2.max(5.0 * neighbour_noise(&mean));
         let unless_wild = |(bin, &value): (usize, &f32)| {
-            let around = || median(mean[bin.saturating_sub(2)..mean.len().min(bin + 3)].iter().copied());
-            if value.abs() > limit && (value - around()).abs() > limit { f32::NAN } else { value }
+            if value.abs() > limit && is_wild(&mean, bin, limit) { f32::NAN } else { value }
         };
         let values = mean.iter().enumerate().map(unless_wild).collect();
         Templates(vec![Template { name: "panel mean".to_owned(), grid: self.grid, values }])

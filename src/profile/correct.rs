@@ -7,24 +7,20 @@ use std::sync::{Arc, Mutex, PoisonError};
 
 use multiversion::multiversion;
 
-use super::background::Regression;
 use super::design::Design;
-use super::pieces::partition;
-use super::{Mask, Piece, Profile, Templates, germline, sex};
-use crate::genome::Grid;
+use super::pieces::{arms, partition};
+use super::{Event, EventKind, Log2Ratios, Mask, Piece, Profile, Templates, background, despike, origin, sex};
+use crate::genome::{Chrom, Grid};
 use crate::input::{Coverage, Unit};
-use crate::numeric::{dot, exp2, log2, mean, neighbour_noise, sum_by};
+use crate::numeric::{exp2, gather, log2, mean, neighbour_noise, sum_by};
 
-/// The first fit, before any breakpoint is known, takes the tumour as constant over this many 500 kb bins.
-const FIRST_STRETCH: usize = 20;
-/// No background moves a bin further than this from its stretch, in log2.
-const MAX_WIGGLE: f32 = 0.6;
-/// A bin this many SDs from its neighbours' median is a spike.
-const SPIKE_SDS: f32 = 5.0;
 /// Keeps z-scores finite on input with no noise, such as a table of segment means.
-const MIN_NOISE: f32 = 1e-4;
+pub(super) const MIN_NOISE: f32 = 1e-4;
 /// Log2 ratios are kept within this of the mean, beyond any real amplification.
 const MAX_LOG2: f32 = 10.0;
+/// Where X shares its sequence with Y, in either build: the first pseudoautosomal region and the
+/// X-transposed region. Their coverage follows the donor's sex and the aligner's settings.
+const SHARED_WITH_Y: [Range<u32>; 2] = [0..2_800_000, 88_000_000..93_500_000];
 
 /// Removes the background from samples, with one set of templates.
 #[derive(Debug)]
@@ -60,163 +56,105 @@ impl Corrector {
         designs.entry(grid).or_insert_with(|| Arc::new(Design::new(&self.templates, grid))).clone()
     }
 
-    /// Masks, fits and subtracts. Multiplying every count by a constant changes nothing.
+    /// Masks, fits, subtracts and labels. Multiplying every count by a constant changes nothing.
     pub fn correct(&self, coverage: &Coverage) -> Profile {
         let (grid, design) = (coverage.grid, self.design(coverage.grid));
-        let mut masks = design.masks.clone();
-        let (present, raw) = read_log2(coverage, &design, &mut masks);
-        let before = |end: usize| present.partition_point(|&position| (position as usize) < end);
-        let count = before(design.autosomal);
-        let (observed, autosomal) = (&present[..count], &raw[..count]);
-        let starts = std::iter::once(&0).chain(&design.arm_ends);
-        let arms = starts.zip(&design.arm_ends).map(|(&start, &end)| before(start)..before(end));
-        let arms: Vec<_> = arms.filter(|arm| !arm.is_empty()).collect();
+        let (mut log2, mut masks) = (raw_log2(coverage), design.masks.clone());
+        let present = with_data(&log2, &mut masks);
+        let (observed, on_x_or_y) = present.split_at(present.partition_point(|&bin| bin < grid.autosomal_bins()));
 
-        let background = fit_background(&Regression::new(&design, observed), observed, autosomal, &arms, grid);
-        let mut corrected = subtract(&raw, &background, &present);
-        let centre = mean(&corrected[..count]);
-        corrected.iter_mut().for_each(|value| *value -= centre);
-        let mut smooth = corrected[..count].to_vec();
-        let noise = neighbour_noise(&smooth).max(MIN_NOISE);
-        let spikes = despike(&mut smooth, noise, grid);
-        let stretches = partition(&smooth, &arms, noise);
-        make_linear(&mut smooth);
+        let centre = sum_by(&gather(&log2, observed), |value| value.clamp(-64.0, 64.0)) / observed.len().max(1) as f32;
+        log2.iter_mut().for_each(|value| *value = (*value - centre).clamp(-MAX_LOG2, MAX_LOG2));
+        let background = background::fit(&design, observed, &gather(&log2, observed));
+        log2.iter_mut().zip(&background).for_each(|(value, background)| *value -= background);
+        let corrected = gather(&log2, observed);
+        let (centre, noise) = (mean(&corrected), neighbour_noise(&corrected).max(MIN_NOISE));
+        log2.iter_mut().for_each(|value| *value -= centre);
 
-        let kept = &design.kept[..];
-        let bin = |index: usize| kept[present[index] as usize] as usize;
-        let piece = |stretch: &Range<usize>| Piece {
-            bins: bin(stretch.start)..bin(stretch.end - 1) + 1,
-            measured: stretch.len(),
-            ratio: mean(&smooth[stretch.clone()]),
-        };
-        let mut pieces = stretches.iter().map(piece).collect();
-        let germline = germline::extract(&mut pieces, grid, noise * LN_2);
-        let (mut log2, mut ratio) = (vec![f32::NAN; grid.bin_count()], vec![f32::NAN; grid.bin_count()]);
-        for (spread, values) in [(&mut log2[..], corrected), (&mut ratio[..], smooth)] {
-            present.iter().zip(values).for_each(|(&at, value)| spread[kept[at as usize] as usize] = value);
-        }
-        for event in &germline {
-            if let (Some(first), Some(last)) =
-                (grid.index(event.chrom, event.start), grid.index(event.chrom, event.end - 1))
-            {
-                ratio[first..=last].fill(f32::NAN);
-            }
-        }
-        let fitted = &background[..design.autosomal];
-        Profile {
+        let on_x: Vec<usize> = on_x_or_y.iter().copied().filter(|&bin| is_only_on_x(grid, bin)).collect();
+        // X has no mask of unstable bins and, in a man, half the reads.
+        let x_noise = neighbour_noise(&gather(&log2, &on_x)).max(noise);
+        let mut weights = vec![0.0; grid.bin_count()];
+        observed.iter().chain(&on_x).for_each(|&bin| weights[bin] = (noise * LN_2).powi(-2));
+        let mut profile = Profile {
             sex: sex::call(coverage, &log2, &masks),
+            log2: Log2Ratios(log2),
+            background: Log2Ratios(background),
             noise: noise * LN_2,
-            background: (dot(fitted, fitted) / fitted.len().max(1) as f32).sqrt(),
-            spike_share: spikes as f32 / count.max(1) as f32,
+            pieces: Vec::new(),
+            events: Vec::new(),
             grid,
-            log2,
+            weights,
             masks,
-            ratio,
-            pieces,
-            germline,
-        }
-    }
-}
-
-/// The positions in `design.kept` that have data, and their centred log2 values. Masks the others.
-#[multiversion(targets("x86_64+avx512f", "x86_64+avx2"))]
-fn read_log2(coverage: &Coverage, design: &Design, masks: &mut [Option<Mask>]) -> (Vec<u32>, Vec<f32>) {
-    let linear = coverage.unit != Unit::Log2Ratio;
-    let (mut present, mut values, mut count) = (vec![0; design.kept.len()], vec![0.0; design.kept.len()], 0);
-    let least = if linear { 0.0 } else { f32::NEG_INFINITY };
-    for (position, &bin) in (0..).zip(&design.kept) {
-        let value = coverage.values.get(bin as usize).copied().unwrap_or(f32::NAN);
-        let usable = (value > least) & (value < f32::INFINITY);
-        (present[count], values[count]) = (position, value);
-        masks[bin as usize] = (!usable).then_some(Mask::NoData);
-        count += usize::from(usable);
-    }
-    present.truncate(count);
-    values.truncate(count);
-    if linear {
-        values.iter_mut().for_each(|value| *value = log2(*value));
-    }
-    let autosomal = present.partition_point(|&position| (position as usize) < design.autosomal);
-    let centre = sum_by(&values[..autosomal], |value| value.clamp(-64.0, 64.0)) / autosomal.max(1) as f32;
-    values.iter_mut().for_each(|value| *value = (*value - centre).clamp(-MAX_LOG2, MAX_LOG2));
-    (present, values)
-}
-
-/// Fits twice: on short stretches, then on the longer ones between the breakpoints that this reveals.
-fn fit_background(
-    regression: &Regression,
-    observed: &[u32],
-    log2: &[f32],
-    arms: &[Range<usize>],
-    grid: Grid,
-) -> Vec<f32> {
-    let length = (FIRST_STRETCH / grid.coarseness()).max(4);
-    let split = |arm: Range<usize>| arm.clone().step_by(length).map(move |start| start..arm.end.min(start + length));
-    let stretches: Vec<_> = arms.iter().cloned().flat_map(split).collect();
-    let mut target = log2.to_vec();
-    clip_to_stretches(&mut target, &stretches, MAX_WIGGLE);
-    let first = regression.fit(&target, &stretches, neighbour_noise(log2));
-
-    let mut residual = subtract(log2, &first, observed);
-    let noise = neighbour_noise(&residual).max(MIN_NOISE);
-    despike(&mut residual, noise, grid);
-    let stretches = partition(&residual, arms, noise);
-    // One step of Huber's robust regression: outliers are pulled in to the first fit.
-    clip_to_stretches(&mut residual, &stretches, 3.0 * noise);
-    residual.iter_mut().zip(observed).for_each(|(value, &position)| *value += first[position as usize]);
-    regression.fit(&residual, &stretches, noise)
-}
-
-fn subtract(log2: &[f32], background: &[f32], positions: &[u32]) -> Vec<f32> {
-    log2.iter().zip(positions).map(|(value, &position)| value - background[position as usize]).collect()
-}
-
-fn clip_to_stretches(values: &mut [f32], stretches: &[Range<usize>], limit: f32) {
-    for stretch in stretches {
-        let centre = mean(&values[stretch.clone()]);
-        values[stretch.clone()].iter_mut().for_each(|value| *value = (*value - centre).clamp(-limit, limit));
-    }
-}
-
-#[multiversion(targets("x86_64+avx512f", "x86_64+avx2"))]
-fn make_linear(values: &mut [f32]) {
-    values.iter_mut().for_each(|value| *value = exp2(*value));
-}
-
-/// Replaces spikes of up to 1 Mb, or one bin, by their neighbours' median, and counts them.
-/// At that size a tumour's event cannot be told from a common variant or a mapping artefact.
-#[multiversion(targets("x86_64+avx512f", "x86_64+avx2"))]
-pub fn despike(values: &mut [f32], noise: f32, grid: Grid) -> usize {
-    let length = values.len();
-    if length < 5 {
-        return 0;
-    }
-    let low = |a: f32, b: f32| if a < b { a } else { b };
-    let high = |a: f32, b: f32| if a < b { b } else { a };
-    let middle = |a, b, c| high(low(a, b), low(high(a, b), c));
-    let padded = [&values[2..4], &*values, &values[length - 4..length - 2]].concat();
-    let [a, b, d, e] = [0, 1, 3, 4].map(|shift| &padded[shift..shift + length]);
-    let (wide, limit) = (grid.coarseness() == 1, SPIKE_SDS * noise);
-    let mut spikes = 0;
-    for (at, value) in values.iter_mut().enumerate() {
-        let (left, right) = if wide {
-            (high(low(a[at], b[at]), low(d[at], e[at])), low(high(a[at], b[at]), high(d[at], e[at])))
-        } else {
-            (b[at], d[at])
         };
-        let local = middle(left, *value, right);
-        let spike = (*value - local).abs() > limit;
-        *value = if spike { local } else { *value };
-        spikes += u32::from(spike);
+        profile.add_pieces(observed, noise);
+        profile.add_pieces(&on_x, x_noise);
+        profile.add_other_causes(origin::other_causes(&profile));
+        profile
     }
-    spikes as usize
+}
+
+impl Profile {
+    /// Splits the rising `bins` into pieces, and labels the focal ones, which take no part in that.
+    fn add_pieces(&mut self, bins: &[usize], noise: f32) {
+        let mut smooth = gather(&self.log2, bins);
+        despike(&mut smooth, noise, self.grid);
+        for (&bin, &around) in bins.iter().zip(&smooth).filter(|&(&bin, &around)| around != self.log2[bin]) {
+            let levels = [exp2(self.log2[bin]), exp2(around), self.weights[bin].sqrt().recip()];
+            self.events.push(Event::new(EventKind::Focal, self.grid, bin..bin + 1, levels));
+        }
+        let runs = partition(&smooth, &arms(bins, self.grid), noise);
+        let ratios = Log2Ratios(smooth).linear();
+        let piece =
+            |run: Range<usize>| Piece::over(bins[run.clone()].iter().copied(), mean(&ratios[run]), &self.weights);
+        self.pieces.extend(runs.into_iter().map(piece));
+    }
+
+    /// Each of `events` replaces the focal events inside it.
+    fn add_other_causes(&mut self, events: Vec<Event>) {
+        self.events.retain(|focal| events.iter().all(|event| !event.bins.contains(&focal.bins.start)));
+        self.events.extend(events);
+        self.events.sort_by_key(|event| event.bins.start);
+    }
+}
+
+/// The log2 of every bin of the grid, or NaN where the input has no data.
+#[multiversion(targets("x86_64+avx512f", "x86_64+avx2"))]
+fn raw_log2(coverage: &Coverage) -> Vec<f32> {
+    let mut values = coverage.values.clone();
+    values.resize(coverage.grid.bin_count(), f32::NAN);
+    if coverage.unit == Unit::Log2Ratio {
+        values.iter_mut().for_each(|value| *value = if value.is_finite() { *value } else { f32::NAN });
+    } else {
+        let usable = |value: f32| (value > 0.0) & (value < f32::INFINITY);
+        values.iter_mut().for_each(|value| *value = if usable(*value) { log2(*value) } else { f32::NAN });
+    }
+    values
+}
+
+/// The unmasked bins that have data. Masks the other unmasked ones.
+fn with_data(log2: &[f32], masks: &mut [Option<Mask>]) -> Vec<usize> {
+    // With no branch, since gaps fall where no processor can predict them.
+    let (mut bins, mut count) = (vec![0; log2.len()], 0);
+    for (bin, (value, mask)) in log2.iter().zip(masks).enumerate() {
+        *mask = mask.or(value.is_nan().then_some(Mask::NoData));
+        bins[count] = bin;
+        count += usize::from(mask.is_none());
+    }
+    bins.truncate(count);
+    bins
+}
+
+fn is_only_on_x(grid: Grid, index: usize) -> bool {
+    let bin = grid.bin(index);
+    bin.chrom == Chrom::X && SHARED_WITH_Y.iter().all(|part| bin.end <= part.start || part.end <= bin.start)
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
     use crate::genome::{Build, Chrom, Tracks};
-    use crate::profile::{GermlineKind, Sex, gc_score};
+    use crate::profile::{Sex, Variant, gc_score};
     use crate::random::{normal, stream};
 
     /// Counts with a strong GC bias and 2% noise, times `signal` at each bin's chromosome and megabase.
@@ -230,7 +168,9 @@ mod tests {
     }
 
     fn level(profile: &Profile, number: usize) -> f32 {
-        crate::numeric::median(profile.ratio[profile.grid.range(Chrom::numbered(number).unwrap())].iter().copied())
+        crate::numeric::median(
+            profile.damped().ratio[profile.grid.range(Chrom::numbered(number).unwrap())].iter().copied(),
+        )
     }
 
     #[test]
@@ -248,16 +188,17 @@ mod tests {
             (3, 30..34) => 0.5,
             _ => 1.0,
         });
-        let kinds: Vec<_> = profile.germline.iter().map(|event| event.kind).collect();
-        assert_eq!(kinds, [GermlineKind::Deletion, GermlineKind::Trisomy]);
-        assert_eq!(profile.germline[0].to_string(), "germline deletion at chr3:30-34 Mb");
+        let kinds: Vec<_> = profile.other_causes().map(|event| event.kind).collect();
+        assert_eq!(kinds, [Variant::Deletion, Variant::Trisomy].map(EventKind::Inherited));
+        assert_eq!(profile.other_causes().next().unwrap().to_string(), "germline deletion at chr3:30-34 Mb");
         assert!(level(&profile, 21).is_nan());
     }
 
     #[test]
     fn the_same_events_in_an_aneuploid_genome_are_the_tumours() {
         assert!(
-            correct(|chrom, _| if chrom == 21 { 1.5 } else { 1.0 + 0.15 * (chrom % 2) as f32 }).germline.is_empty()
+            correct(|chrom, _| if chrom == 21 { 1.5 } else { 1.0 + 0.15 * (chrom % 2) as f32 }).other_causes().count()
+                == 0
         );
     }
 
@@ -268,7 +209,7 @@ mod tests {
             (3, _) => 0.85,
             _ => 1.0,
         });
-        assert_eq!(profile.germline, []);
+        assert_eq!(profile.other_causes().count(), 0);
     }
 
     #[test]

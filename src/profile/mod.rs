@@ -1,23 +1,31 @@
-//! From counts to a corrected profile: masks, the background fit, noise level, germline events and sex.
+//! From counts to a corrected profile: masks, the background fit, pieces, labelled events and sex.
 //!
-//! Training examples and real samples both go through [`Corrector::correct`].
+//! Training examples and real samples both go through [`Corrector::correct`]. The [`Profile`] keeps every measured
+//! value. What a rule finds is an [`Event`] beside the values, and each consumer takes the [`View`] that suits it.
 
 mod background;
 mod correct;
 mod design;
-mod germline;
+mod event;
+mod focal;
+mod origin;
 mod pieces;
 mod regressors;
+mod sequence;
 mod sex;
 mod templates;
+mod values;
+mod view;
 
-pub use correct::{Corrector, despike};
-pub use design::gc_score;
-pub use germline::{GermlineEvent, GermlineKind};
+pub use correct::Corrector;
+pub use event::{Event, EventKind, Variant};
+pub use focal::{despike, is_wild};
 pub use pieces::Piece;
-pub(crate) use pieces::partition;
+pub use sequence::gc_score;
 pub use sex::{Sex, SexEvidence};
 pub use templates::{Template, Templates};
+pub use values::{Log2Ratios, Ratios};
+pub use view::View;
 
 use crate::genome::Grid;
 
@@ -26,23 +34,20 @@ use crate::genome::Grid;
 pub struct Profile {
     /// The input's own bins.
     pub grid: Grid,
-    /// The log2 ratio to the mean autosomal log2 level, X and Y included. NaN where masked.
-    pub log2: Vec<f32>,
+    /// The log2 ratio to the autosomes' mean of every bin that the input has, masked ones, X and Y included.
+    pub log2: Log2Ratios,
+    /// 1 over the variance of each bin's linear ratio, and 0 where the bin says nothing of copy number.
+    pub weights: Vec<f32>,
     /// Why each masked bin is masked.
     pub masks: Vec<Option<Mask>>,
-    /// What the estimate rests on: the linear form of `log2` on the autosomes, with lone spikes
-    /// replaced and germline events left out. NaN elsewhere.
-    pub ratio: Vec<f32>,
-    /// Stretches of constant `ratio`, in order. None crosses a centromere.
+    /// Runs of constant level over chromosomes 1-22 and X, in order. None crosses a centromere.
     pub pieces: Vec<Piece>,
-    /// The SD of one bin's linear ratio, measured between neighbours.
+    /// What stands out, in order of position.
+    pub events: Vec<Event>,
+    /// The SD of a typical bin's linear ratio, measured between neighbours.
     pub noise: f32,
-    /// The RMS of the log2 background that was removed.
-    pub background: f32,
-    /// The share of autosomal bins that were lone spikes.
-    pub spike_share: f32,
-    /// Full-amplitude events in an otherwise quiet genome.
-    pub germline: Vec<GermlineEvent>,
+    /// The background that was removed.
+    pub background: Log2Ratios,
     /// What X and Y show.
     pub sex: SexEvidence,
 }
@@ -52,11 +57,49 @@ impl Profile {
     pub fn noise_at_500_kb(&self) -> f32 {
         self.noise * (self.grid.coarseness() as f32).sqrt()
     }
+
+    /// A bin's log2 ratio, or NaN if it is masked.
+    pub fn unmasked_log2(&self, bin: usize) -> f32 {
+        if self.masks[bin].is_none() { self.log2[bin] } else { f32::NAN }
+    }
+
+    /// The RMS of the background over the autosomal bins that a sample can have.
+    pub fn background_rms(&self) -> f32 {
+        let bins = self.background.iter().zip(&self.masks).take(self.grid.autosomal_bins());
+        let mappable = bins.filter(|(_, mask)| matches!(mask, None | Some(Mask::NoData)));
+        crate::numeric::average(mappable.map(|(value, _)| f64::from(value * value))).sqrt() as f32
+    }
+
+    /// The share of the measured autosomal bins that are [focal](EventKind::Focal).
+    pub fn spike_share(&self) -> f32 {
+        let spikes = self.events.iter().filter(|event| event.kind == EventKind::Focal && event.chrom.is_autosome());
+        spikes.count() as f32 / self.autosomal_pieces().iter().map(|piece| piece.measured).sum::<usize>().max(1) as f32
+    }
+
+    /// The pieces of chromosomes 1-22.
+    pub fn autosomal_pieces(&self) -> &[Piece] {
+        &self.pieces[..self.pieces.partition_point(|piece| piece.bins.start < self.grid.autosomal_bins())]
+    }
+
+    /// The events that are not put down to the tumour.
+    pub fn other_causes(&self) -> impl Iterator<Item = &Event> {
+        self.events.iter().filter(|event| event.kind != EventKind::Focal)
+    }
+
+    /// The one of [`Profile::other_causes`] that covers `bin`, if any.
+    pub fn other_cause_at(&self, bin: usize) -> Option<&Event> {
+        let earlier = &self.events[..self.events.partition_point(|event| event.bins.start <= bin)];
+        earlier.last().filter(|event| event.kind != EventKind::Focal && event.bins.contains(&bin))
+    }
+
+    /// Why the estimate leaves `bin` out, by the name that output files give it.
+    pub fn left_out(&self, bin: usize) -> Option<&'static str> {
+        self.masks[bin].map(Mask::name).or_else(|| Some(self.other_cause_at(bin)?.kind.name()))
+    }
 }
 
-/// Why a bin is left out.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize)]
-#[serde(rename_all = "snake_case")]
+/// Why a bin has no weight.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Mask {
     /// Over a tenth of it is an assembly gap or blacklisted.
     Unmappable,
@@ -66,4 +109,16 @@ pub enum Mask {
     Unstable,
     /// The input has no reads or no value there.
     NoData,
+}
+
+impl Mask {
+    /// Its name in output files.
+    pub fn name(self) -> &'static str {
+        match self {
+            Mask::Unmappable => "unmappable",
+            Mask::Centromere => "centromere",
+            Mask::Unstable => "unstable",
+            Mask::NoData => "no_data",
+        }
+    }
 }

@@ -5,6 +5,7 @@ use std::ops::Range;
 use memchr::memchr_iter;
 use multiversion::multiversion;
 
+use crate::genome::{Chrom, Grid};
 use crate::numeric::mean;
 
 /// A stretch of constant ratio.
@@ -16,6 +17,27 @@ pub struct Piece {
     pub measured: usize,
     /// Their mean linear ratio.
     pub ratio: f32,
+    /// The variance that the bins' noise gives that mean. Drift comes on top.
+    pub variance: f32,
+}
+
+impl Piece {
+    /// The piece of the rising, measured `bins`, of which there is at least one.
+    pub(super) fn over(bins: impl ExactSizeIterator<Item = usize> + Clone, ratio: f32, weights: &[f32]) -> Piece {
+        let (measured, first) = (bins.len(), bins.clone().next().unwrap_or(0));
+        let (last, weight) = bins.fold((first, 0.0), |(_, weight), bin| (bin, weight + weights[bin]));
+        Piece { bins: first..last + 1, measured, ratio, variance: f32::recip(weight) }
+    }
+}
+
+/// The runs of the rising `bins` that lie on one chromosome arm.
+pub(super) fn arms(bins: &[usize], grid: Grid) -> Vec<Range<usize>> {
+    let before = |end: usize| bins.partition_point(|&bin| bin < end);
+    let halves = |chrom| {
+        let (range, middle) = (grid.range(chrom), before(grid.long_arm(chrom)));
+        [before(range.start)..middle, middle..before(range.end)]
+    };
+    Chrom::all().flat_map(halves).filter(|arm| !arm.is_empty()).collect()
 }
 
 /// The drop in squared z that pays for a breakpoint: white noise then gives a few per genome.
@@ -29,7 +51,7 @@ const CANDIDATE_Z: f32 = 2.5;
 ///
 /// Searching only among likely breakpoints makes it linear in the bins, where the exact search
 /// would cost more than the rest of the estimate.
-pub(crate) fn partition(values: &[f32], arms: &[Range<usize>], noise: f32) -> Vec<Range<usize>> {
+pub(super) fn partition(values: &[f32], arms: &[Range<usize>], noise: f32) -> Vec<Range<usize>> {
     // Each arm is centred, so the running sum is back at 0 at its end.
     let (mut sums, per_sd) = (vec![0.0; values.len() + 1], noise.recip());
     let mut is_cut = vec![0; sums.len()];

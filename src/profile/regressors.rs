@@ -13,7 +13,7 @@ const BLOCK: usize = 32;
 type Row = [i16; BLOCK];
 
 /// A table of whole numbers, with the unit of each column.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub(super) struct Regressors {
     pub units: Vec<f32>,
     rows: usize,
@@ -44,12 +44,6 @@ impl Regressors {
         self.units.push(per_unit.recip());
     }
 
-    /// The same columns on some of the rows.
-    pub fn on(&self, rows: &[usize]) -> Regressors {
-        let blocks = self.blocks.iter().map(|block| rows.iter().map(|&row| block[row]).collect()).collect();
-        Regressors { units: self.units.clone(), rows: rows.len(), blocks }
-    }
-
     /// Adds `sign` times the columns' inner products over `rows` to `gram`, a square of [`Regressors::width`].
     pub fn add_gram(&self, gram: &mut [f32], sign: f32, rows: &[usize]) {
         for rows in rows.chunks(256) {
@@ -62,7 +56,7 @@ impl Regressors {
     }
 
     /// The sum of `rows` times their `weights`, and for each stretch of them its sum over the root of its size.
-    pub fn sums(&self, rows: &[u32], weights: &[f32], stretches: &[Range<usize>]) -> (Vec<f32>, Vec<f32>) {
+    pub fn sums(&self, rows: &[usize], weights: &[f32], stretches: &[Range<usize>]) -> (Vec<f32>, Vec<f32>) {
         let count = self.blocks.len();
         let (mut weighted, mut levels) = (vec![[0.0; BLOCK]; count], vec![[0.0; BLOCK]; count * stretches.len()]);
         for (index, block) in self.blocks.iter().enumerate() {
@@ -85,10 +79,10 @@ impl Regressors {
 }
 
 #[multiversion(targets("x86_64+avx512f", "x86_64+avx2"))]
-fn add_rows(block: &[Row], rows: &[u32], weights: &[f32], total: &mut [f32; BLOCK]) -> [f32; BLOCK] {
+fn add_rows(block: &[Row], rows: &[usize], weights: &[f32], total: &mut [f32; BLOCK]) -> [f32; BLOCK] {
     let (mut weighted, mut plain) = ([0.0; BLOCK], [0.0; BLOCK]);
     for (&row, weight) in rows.iter().zip(weights) {
-        let row = &block[row as usize];
+        let row = &block[row];
         for lane in 0..BLOCK {
             weighted[lane] += weight * f32::from(row[lane]);
             plain[lane] += f32::from(row[lane]);
@@ -132,7 +126,7 @@ mod tests {
         (0..columns).for_each(|column| table.push(&Vec::from_iter((0..70).map(|row| value(row, column)))));
         let (weighted, levels) = table.sums(&[1, 2, 4, 5, 69], &[1.0, 0.0, 0.0, 0.0, -2.0], &[0..4, 4..5]);
         let mut gram = vec![0.0; table.width().pow(2)];
-        table.on(&[3, 8]).add_gram(&mut gram, 1.0, &[1]);
+        table.add_gram(&mut gram, 1.0, &[8]);
         let close = |found: f32, exact: f32| assert!((found - exact).abs() < 0.01, "{found} for {exact}");
         for (column, unit) in table.units.iter().enumerate() {
             close(weighted[column] * unit, value(1, column) - 2.0 * value(69, column));

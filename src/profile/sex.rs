@@ -48,7 +48,7 @@ const MALE_Y_RATIO: f32 = 0.1;
 
 pub(super) fn call(coverage: &Coverage, log2: &[f32], masks: &[Option<Mask>]) -> SexEvidence {
     let (grid, values) = (coverage.grid, &coverage.values);
-    let x_log2 = median(log2[grid.range(Chrom::X)].iter().copied());
+    let x_log2 = median(grid.range(Chrom::X).filter(|&bin| masks[bin].is_none()).map(|bin| log2[bin]));
     if x_log2.is_nan() {
         return SexEvidence::default();
     }

@@ -44,7 +44,7 @@ impl<'a> Findings<'a> {
     pub fn new(estimate: &'a Estimate, run: &'a RunInfo) -> Findings<'a> {
         let (profile, grid) = (&estimate.profile, estimate.posterior.grid(GRID_CELLS));
         let copy_number = CopyNumber::of(estimate, &grid);
-        let autosomal = &profile.log2[..profile.grid.autosomal_bins()];
+        let autosomal: Vec<f32> = (0..profile.grid.autosomal_bins()).map(|bin| profile.unmasked_log2(bin)).collect();
         let steps: Vec<f32> = autosomal.windows(2).map(|pair| pair[1].exp2() - pair[0].exp2()).collect();
         let measures = Measures {
             altered_share: copy_number.altered_share.map(|share| rounded(share, 4)),

@@ -8,11 +8,11 @@ use serde::Serialize;
 use super::findings::{Findings, Measures};
 use super::run::as_map;
 use super::summary::rounded;
-use super::tsv::mask_name;
 use super::{RunInfo, Summary};
 use crate::estimate::segments::CopyNumber;
 use crate::estimate::{FitStatistics, JointGrid, Misfit, Mode};
-use crate::profile::{GermlineEvent, Profile, SexEvidence};
+use crate::genome::Chrom;
+use crate::profile::{Event, EventKind, Mask, Profile, SexEvidence, Variant};
 
 /// Raised when a key is removed or changes its meaning.
 const FORMAT_VERSION: u32 = 1;
@@ -26,11 +26,27 @@ struct Document<'a> {
     measures: &'a Measures,
     modes: &'a [Mode],
     copy_number: &'a CopyNumber,
-    germline: &'a [GermlineEvent],
+    germline: Vec<Germline>,
     qc: Quality<'a>,
     reads: Option<Reads<'a>>,
     run: &'a RunInfo,
     posterior: JointGrid,
+}
+
+#[derive(Serialize)]
+struct Germline {
+    kind: Variant,
+    chrom: Chrom,
+    start: u32,
+    end: u32,
+    ratio: f32,
+}
+
+impl Germline {
+    fn of(&Event { kind, chrom, start, end, ratio, .. }: &Event) -> Option<Germline> {
+        let EventKind::Inherited(kind) = kind else { return None };
+        Some(Germline { kind, chrom, start, end, ratio })
+    }
 }
 
 #[derive(Serialize)]
@@ -61,7 +77,7 @@ pub(super) fn write(found: &Findings, out: &mut dyn Write) -> io::Result<()> {
         measures: &found.measures,
         modes: &found.modes,
         copy_number: &found.copy_number,
-        germline: &profile.germline,
+        germline: profile.events.iter().filter_map(Germline::of).collect(),
         qc: Quality {
             misfits: &found.estimate.misfits,
             fit: FitStatistics::of(profile),
@@ -86,6 +102,6 @@ pub(super) fn write(found: &Findings, out: &mut dyn Write) -> io::Result<()> {
 /// How many bins are `measured`, and how many each mask takes.
 pub(super) fn bins_by_fate(profile: &Profile) -> BTreeMap<&'static str, usize> {
     let mut counts = BTreeMap::new();
-    profile.masks.iter().for_each(|mask| *counts.entry(mask.map_or("measured", mask_name)).or_default() += 1);
+    profile.masks.iter().for_each(|mask| *counts.entry(mask.map_or("measured", Mask::name)).or_default() += 1);
     counts
 }

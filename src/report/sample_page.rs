@@ -176,8 +176,8 @@ fn quality(found: &Findings, fragments: Option<Svg>) -> Section {
     let mut section = Section::new("Quality").facts([
         ("Fit checks", checks),
         ("Noise", format!("SD {:.4} in 500 kb bins; MAD {:.4}", found.summary.noise, found.measures.mad)),
-        ("Background removed", format!("{:.3} (RMS of log\u{2082})", profile.background)),
-        ("Lone spikes", format!("{} of bins", percent(profile.spike_share.into()))),
+        ("Background removed", format!("{:.3} (RMS of log\u{2082})", profile.background_rms())),
+        ("Lone spikes", format!("{} of bins", percent(profile.spike_share().into()))),
         ("Sex", format!("{}{x}", profile.sex.call)),
         ("Bins measured", format!("{} of {}", grouped(measured as u64), grouped(profile.masks.len() as u64))),
         ("Bins masked", list(bins.into_iter().map(|(reason, count)| format!("{count} {}", reason.replace('_', " "))))),

@@ -4,8 +4,7 @@ use std::fmt;
 use std::io::{self, Write};
 
 use super::findings::Findings;
-use crate::estimate::segments::{CopyCall, is_germline, relative_log2};
-use crate::profile::Mask;
+use crate::estimate::segments::{CopyCall, relative_log2};
 
 /// A value, or `NA`.
 pub(super) struct OrNa<T>(pub Option<T>);
@@ -50,20 +49,11 @@ pub(super) fn write_bins(found: &Findings, out: &mut dyn Write) -> io::Result<()
     for (index, bin) in profile.grid.bins().enumerate() {
         let mask = profile.masks[index];
         let call = found.copy_number.segment_at(index).filter(|_| mask.is_none()).and_then(|segment| segment.call);
-        let reason = mask.map(mask_name).or(is_germline(profile, index).then_some("germline"));
+        let reason = profile.left_out(index);
         let log2 = finite(relative_log2(profile, index));
         writeln!(out, "{}\t{}\t{}\t{log2:.4}\t{}\t{}", bin.chrom, bin.start, bin.end, State(call), OrNa(reason))?;
     }
     Ok(())
-}
-
-pub(super) fn mask_name(mask: Mask) -> &'static str {
-    match mask {
-        Mask::Unmappable => "unmappable",
-        Mask::Centromere => "centromere",
-        Mask::Unstable => "unstable",
-        Mask::NoData => "no_data",
-    }
 }
 
 /// The columns `copies` and `direction`.

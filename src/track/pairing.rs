@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use super::pattern::{AMPLIFIED, PIECE_DRIFT, Pattern, relative};
 use crate::genome::Grid;
-use crate::numeric::{dot, mean, neighbour_noise, quantile, robust_rms};
+use crate::numeric::{dot, known, mean, neighbour_noise, quantile, robust_rms};
 use crate::profile::Profile;
 
 /// Inherited variants are rarely longer than this, in bases with data.
@@ -72,12 +72,10 @@ impl Line {
 impl Pairing {
     /// Pairs the bins that both have.
     pub fn new(pattern: &Pattern, profile: &Profile) -> Pairing {
-        let (grid, (mut draw, untouched)) = (profile.grid, relative(profile));
+        let (grid, centre) = (profile.grid, mean(&known(&profile.damped().ratio)));
         let pattern = pattern.bins.on(grid);
-        // A little of an amplicon looks like a spike or a germline duplication, so the correction took it out.
-        for bin in (0..grid.autosomal_bins()).filter(|&bin| pattern.shift[bin] > AMPLIFIED) {
-            draw[bin] = untouched[bin];
-        }
+        // A little of an amplicon looks like a spike or a germline duplication.
+        let draw = relative(&profile.view(|event| pattern.is_amplified_at(event)).ratio, centre);
         let shared = |&bin: &usize| (draw[bin] + pattern.shift[bin] + pattern.raw[bin]).is_finite();
         let bins: Vec<usize> = (0..grid.autosomal_bins()).filter(shared).collect();
         let alike = |&a: &usize, &b: &usize| {

@@ -3,8 +3,8 @@
 use super::level::{SAMPLES, dna_share};
 use crate::estimate::{Estimate, Interval};
 use crate::genome::{Grid, Projection};
-use crate::numeric::{exp2, known, mean};
-use crate::profile::{Piece, Profile, Sex};
+use crate::numeric::{known, mean};
+use crate::profile::{Event, EventKind, Piece, Profile, Ratios, Sex, Variant, View};
 use crate::random::{log_normal, stream};
 use crate::tumor::{Bulk, RealTumor};
 
@@ -77,26 +77,26 @@ impl Pattern {
     }
 
     /// Withdraws the draw's likely germline events where this tumour has an amplicon, which explains them.
-    pub(super) fn claim_amplicons(&self, Profile { grid, germline, .. }: &mut Profile) {
-        germline.retain(|event| {
-            let middle = grid.index(event.chrom, event.start.midpoint(event.end));
-            !middle.is_some_and(|bin| event.ratio > 1.0 && self.bins.on(*grid).shift[bin] > AMPLIFIED)
-        });
+    pub(super) fn claim_amplicons(&self, Profile { grid, events, .. }: &mut Profile) {
+        let duplication = EventKind::Inherited(Variant::Duplication);
+        events.retain(|event| event.kind != duplication || !self.bins.on(*grid).is_amplified_at(event));
     }
 }
 
 impl PatternBins {
     fn of(profile: &Profile) -> PatternBins {
-        let (mut raw, untouched) = relative(profile);
+        let View { ratio, pieces } = profile.damped();
+        let centre = mean(&known(&ratio));
+        let mut raw = relative(&ratio, centre);
         let shift_of = |piece: &Piece| mean(&known(&raw[piece.bins.clone()]));
-        let error = |piece: &Piece| profile.noise.powi(2) / piece.measured as f32 + PIECE_DRIFT.powi(2);
-        let (power, measured) = profile.pieces.iter().fold((0.0, 0.0), |(power, measured), piece| {
+        let error = |piece: &Piece| piece.variance + PIECE_DRIFT.powi(2);
+        let (power, measured) = pieces.iter().fold((0.0, 0.0), |(power, measured), piece| {
             let excess = shift_of(piece).powi(2) - error(piece);
             (power + excess * piece.measured as f32, measured + piece.measured as f32)
         });
         let signal = (power / measured).max(0.0);
         let (mut shift, mut gain) = (vec![f32::NAN; raw.len()], vec![f32::NAN; raw.len()]);
-        for piece in &profile.pieces {
+        for piece in &pieces {
             // Wiener's factor, with the piece's own excess as the signal where it stands far out, as an amplicon does.
             let level = shift_of(piece);
             let signal = signal.max(level * level - 16.0 * error(piece));
@@ -104,13 +104,19 @@ impl PatternBins {
             shift[piece.bins.clone()].fill(factor * level);
             gain[piece.bins.clone()].fill(factor);
         }
-        // The correction flattens narrow peaks, which one sample cannot tell from artefacts. Two samples mostly can.
-        for (bin, &peak) in untouched.iter().enumerate() {
-            if peak - raw[bin] > AMPLIFIED {
-                (shift[bin], raw[bin], gain[bin]) = (peak, peak, 1.0);
-            }
+        // One sample cannot tell a narrow peak from an artefact. Two samples mostly can.
+        let is_peak =
+            |event: &&Event| event.kind == EventKind::Focal && event.ratio - event.around > AMPLIFIED * centre;
+        for event in profile.events.iter().filter(|event| event.chrom.is_autosome()).filter(is_peak) {
+            let (bin, peak) = (event.bins.start, event.ratio / centre - 1.0);
+            (shift[bin], raw[bin], gain[bin]) = (peak, peak, 1.0);
         }
         PatternBins { grid: profile.grid, shift, raw, gain }
+    }
+
+    /// Whether this tumour has an amplicon where a draw on the same grid has `event`.
+    pub fn is_amplified_at(&self, event: &Event) -> bool {
+        self.shift[event.bins.start.midpoint(event.bins.end)] > AMPLIFIED
     }
 
     /// The same pattern on other bins.
@@ -128,14 +134,7 @@ pub(super) fn sure_sex(estimate: &Estimate) -> Sex {
     if has_y || mostly_normal { sex.call } else { Sex::Unknown }
 }
 
-/// Each bin's ratio to the mean, less 1. That is the tumour's share of the DNA times (copies / ploidy - 1).
-/// The second list is the same with lone spikes and likely germline events left in.
-pub(super) fn relative(profile: &Profile) -> (Vec<f32>, Vec<f32>) {
-    let centre = mean(&known(&profile.ratio));
-    profile
-        .ratio
-        .iter()
-        .zip(&profile.log2)
-        .map(|(ratio, &log2)| (ratio / centre - 1.0, exp2(log2) / centre - 1.0))
-        .unzip()
+/// Each bin's ratio to `centre`, less 1. About the mean, that is the tumour's share of the DNA times (copies / ploidy - 1).
+pub(super) fn relative(ratio: &Ratios, centre: f32) -> Vec<f32> {
+    ratio.iter().map(|ratio| ratio / centre - 1.0).collect()
 }

@@ -65,7 +65,7 @@ fn a_trace_of_an_amplicon_is_tumour_and_not_a_germline_duplication() {
         plasma(seed, 0.0, |bin| if amplified(bin) { 1.0 + 60.0 * fraction } else { tumor(fraction, 5)(bin) })
     };
     let samples = [(1, 0.2), (2, 0.005)].map(patient);
-    assert_eq!(draw(samples[1].clone()).estimate.profile.germline.len(), 1);
+    assert_eq!(draw(samples[1].clone()).estimate.profile.other_causes().count(), 1);
     let trace = &track(samples, None)[1];
     assert_eq!((trace.reading.call, trace.draw.estimate.notes().len()), (Call::Detected, 0));
 }

@@ -3,7 +3,7 @@
 use serde::Serialize;
 
 use super::{CopyCall, Direction, Segment};
-use crate::genome::{Chrom, centromere};
+use crate::genome::Chrom;
 use crate::profile::Profile;
 
 /// An arm with fewer measured bases than this gets no call, as the short arms of 13-15, 21 and 22 do not.
@@ -30,11 +30,11 @@ pub(super) fn arms(profile: &Profile, segments: &[Segment]) -> Vec<Arm> {
     let (grid, mut arms) = (profile.grid, Vec::new());
     for on_chrom in segments.chunk_by(|a, b| a.chrom == b.chrom) {
         let chrom = on_chrom[0].chrom;
-        let long_arm = grid.index(chrom, centromere(grid.build(), chrom)).unwrap_or(grid.range(chrom).start);
+        let long_arm = grid.long_arm(chrom);
         for (letter, is_long) in [('p', false), ('q', true)] {
             let calls_in = |segment: &Segment| {
                 let bins =
-                    segment.bins.clone().filter(|&bin| (bin >= long_arm) == is_long && !profile.log2[bin].is_nan());
+                    segment.bins.clone().filter(|&bin| (bin >= long_arm) == is_long && profile.masks[bin].is_none());
                 segment.call.into_iter().cycle().take(bins.count())
             };
             let calls: Vec<CopyCall> = on_chrom.iter().flat_map(calls_in).collect();

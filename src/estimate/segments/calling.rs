@@ -2,9 +2,8 @@
 
 use super::solution::ratio_variance;
 use super::states::{MAX_STATE, Reading, States, likeliest, posteriors, prior};
-use super::stretches::stretches;
 use super::{CopyCall, Direction, Segment, Solution, normal_copies};
-use crate::profile::{Piece, Profile};
+use crate::profile::{Event, EventKind, Piece, Profile};
 
 /// A gain is listed as an amplification if it is this likely to reach the threshold.
 const AMPLIFICATION_PROBABILITY: f64 = 0.9;
@@ -14,10 +13,21 @@ const RIVAL_POWER: i32 = 14;
 const DISTINCT_COPIES: f64 = 0.25;
 /// and by this many SDs.
 const DISTINCT_SDS: f64 = 4.0;
+/// A focal event is the tumour's if it rises by this share, which is more than an inherited duplication does,
+const FOCAL_RISE: f32 = 0.75;
+/// and by this many SDs.
+const FOCAL_SDS: f32 = 8.0;
+
+fn is_amplicon(event: &Event) -> bool {
+    let scale = event.around.max(1.0);
+    event.kind == EventKind::Focal
+        && event.ratio - event.around > FOCAL_RISE * scale
+        && event.z_score > FOCAL_SDS * scale
+}
 
 /// The segments of the chromosomes that can be called, and the tumour's commonest copy number.
 pub(super) fn call(profile: &Profile, solution: &Solution) -> (Vec<Segment>, u32) {
-    let stretches = stretches(profile);
+    let stretches = profile.pieces_keeping(&profile.pieces, is_amplicon);
     let chrom = |piece: &Piece| profile.grid.bin(piece.bins.start).chrom;
     let chromosomes = || {
         let each = stretches.chunk_by(|a, b| chrom(a) == chrom(b));
@@ -47,7 +57,7 @@ pub(super) fn call(profile: &Profile, solution: &Solution) -> (Vec<Segment>, u32
         let decide = |(piece, states)| decide(piece, &states, solution, normal, baseline, &baselines);
         let calls: Vec<_> = pieces.iter().zip(weigh(pieces, normal, baseline.into())).map(decide).collect();
         let joins = |(left, a): &(&Piece, CopyCall), (right, b): &(&Piece, CopyCall)| {
-            let inherited = (left.bins.end..right.bins.start).any(|bin| super::is_germline(profile, bin));
+            let inherited = (left.bins.end..right.bins.start).any(|bin| profile.other_cause_at(bin).is_some());
             let sd = (ratio_variance(profile, left) + ratio_variance(profile, right)).sqrt();
             let distinct =
                 f64::from(left.ratio - right.ratio).abs() > (DISTINCT_SDS * sd).max(DISTINCT_COPIES * solution.step());

@@ -7,7 +7,6 @@ mod arms;
 mod calling;
 mod solution;
 mod states;
-mod stretches;
 #[cfg(test)]
 mod tests;
 
@@ -22,7 +21,7 @@ pub use solution::Solution;
 use super::{Call, Estimate, JointGrid};
 use crate::genome::Chrom;
 use crate::numeric::{MAD_TO_SD, median};
-use crate::profile::{Piece, Profile, Sex};
+use crate::profile::{Piece, Profile, Sex, View};
 
 /// A sample's copy numbers.
 #[derive(Clone, Debug, PartialEq, Serialize)]
@@ -119,8 +118,8 @@ impl CopyNumber {
             let normal =
                 |copies| CopyCall { copies, direction: Direction::Neutral, confidence: None, amplified: false };
             let call = normal_copies(profile, chrom).filter(|_| estimate.call == Call::NotDetected).map(normal);
-            let measured: Vec<usize> = profile.grid.range(chrom).filter(|&bin| !profile.log2[bin].is_nan()).collect();
-            let runs = measured.split(|&bin| is_germline(profile, bin)).filter(|run| !run.is_empty());
+            let measured: Vec<usize> = profile.grid.range(chrom).filter(|&bin| profile.masks[bin].is_none()).collect();
+            let runs = measured.split(|&bin| profile.other_cause_at(bin).is_some()).filter(|run| !run.is_empty());
             segments.extend(runs.map(|run| Segment::new(profile, run[0]..run[run.len() - 1] + 1, call)));
         }
         segments.sort_by_key(|segment| segment.bins.start);
@@ -171,18 +170,14 @@ pub fn normal_copies(profile: &Profile, chrom: Chrom) -> Option<u32> {
 
 /// A bin's log2 ratio, with a man's X and Y against one copy, so that 0 is normal everywhere. NaN where masked.
 pub fn relative_log2(profile: &Profile, bin: usize) -> f32 {
-    profile.log2[bin] + f32::from(profile.sex.call == Sex::Male && bin >= profile.grid.autosomal_bins())
-}
-
-/// Whether a measured bin lies in a germline event.
-pub fn is_germline(profile: &Profile, bin: usize) -> bool {
-    bin < profile.grid.autosomal_bins() && profile.ratio[bin].is_nan() && !profile.log2[bin].is_nan()
+    profile.unmasked_log2(bin) + f32::from(profile.sex.call == Sex::Male && bin >= profile.grid.autosomal_bins())
 }
 
 /// A score like t-MAD: 1.4826 times the median distance, in log2, of a bin's piece from the median bin.
 /// It rests on neither the model's network nor the call.
 pub fn t_mad(profile: &Profile) -> f32 {
-    let centre = median(profile.ratio.iter().copied());
+    let View { ratio, pieces } = profile.damped();
+    let centre = median(ratio.iter().copied());
     let distances = |piece: &Piece| std::iter::repeat_n((piece.ratio / centre).log2().abs(), piece.measured);
-    MAD_TO_SD * median(profile.pieces.iter().flat_map(distances))
+    MAD_TO_SD * median(pieces.iter().flat_map(distances))
 }

@@ -39,11 +39,12 @@ impl Solution {
     /// The cell of `grid` with the best product of posterior probability and fit to whole numbers.
     pub(super) fn choose(estimate: &Estimate, grid: &JointGrid) -> Solution {
         let profile = &estimate.profile;
+        let pieces = profile.pieces_keeping(profile.autosomal_pieces(), |_| false);
         let weighted = |piece: &Piece| f64::from(piece.ratio) * piece.measured as f64;
-        let bins = profile.pieces.iter().map(|piece| piece.measured).sum::<usize>() as f64;
-        let mean_ratio = profile.pieces.iter().map(weighted).sum::<f64>() / bins;
+        let bins = pieces.iter().map(|piece| piece.measured).sum::<usize>() as f64;
+        let mean_ratio = pieces.iter().map(weighted).sum::<f64>() / bins;
 
-        let mut longest: Vec<&Piece> = profile.pieces.iter().collect();
+        let mut longest: Vec<&Piece> = pieces.iter().collect();
         longest.sort_by_key(|piece| std::cmp::Reverse(piece.measured));
         let level = |piece: &&Piece| Level {
             ratio: piece.ratio.into(),
@@ -116,7 +117,7 @@ struct Level {
 
 /// The variance of a piece's ratio about its true level.
 pub(super) fn ratio_variance(profile: &Profile, piece: &Piece) -> f64 {
-    let counting = SELECTION_FACTOR * f64::from(profile.noise.powi(2) * piece.ratio.max(0.3)) / piece.measured as f64;
+    let counting = SELECTION_FACTOR * f64::from(piece.variance * piece.ratio.max(0.3));
     let on_x = profile.grid.range(Chrom::X).contains(&piece.bins.start);
     let drift = if on_x { X_DRIFT } else { DRIFT };
     counting + (drift * f64::from(piece.ratio)).powi(2)

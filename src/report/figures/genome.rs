@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use crate::estimate::segments::{Direction, Segment, is_germline, relative_log2};
+use crate::estimate::segments::{Direction, Segment, relative_log2};
 use crate::genome::Chrom;
 use crate::numeric::quantile;
 use crate::report::findings::Findings;
@@ -97,7 +97,7 @@ fn ratios(found: &Findings, height: f64, labelled: bool) -> Svg {
     let mut dots: BTreeMap<Class, Vec<(f64, f64)>> = BTreeMap::new();
     for (bin, &value) in values.iter().enumerate().filter(|(_, value)| !value.is_nan()) {
         let segment = copy_number.segment_at(bin);
-        let class = if is_germline(profile, bin) { Class::Germline } else { Class::of(found, segment) };
+        let class = if profile.other_cause_at(bin).is_some() { Class::Germline } else { Class::of(found, segment) };
         dots.entry(class).or_default().push((bin as f64 + 0.5, value.into()));
     }
     let size = 2.2 + 0.4 * profile.grid.coarseness().min(5) as f64;

@@ -1,11 +1,7 @@
 //! Inherited copy-number variants, which have full amplitude and are not tumour.
 
-use std::fmt;
-
-use serde::Serialize;
-
-use super::Piece;
-use crate::genome::{Chrom, Grid};
+use super::{Event, EventKind, Piece, Profile, Variant};
+use crate::genome::Grid;
 
 /// Inherited variants of autosomes are rarely longer, whole chromosomes aside.
 const MAX_BASES: u32 = 20_000_000;
@@ -17,47 +13,9 @@ const MAX_ALTERED_SHARE: f32 = 0.04;
 /// The chromosomes whose trisomies people are born with.
 const VIABLE_TRISOMIES: [usize; 3] = [13, 18, 21];
 
-/// A stretch at about half, or one and a half times, the level of an otherwise quiet genome.
-#[derive(Clone, Debug, PartialEq, Serialize)]
-pub struct GermlineEvent {
-    /// What it looks like.
-    pub kind: GermlineKind,
-    /// Its chromosome.
-    pub chrom: Chrom,
-    /// Its first base, from 0.
-    pub start: u32,
-    /// One past its last base.
-    pub end: u32,
-    /// Its mean linear ratio.
-    pub ratio: f32,
-}
-
-/// The kinds of [`GermlineEvent`].
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
-#[serde(rename_all = "snake_case")]
-pub enum GermlineKind {
-    /// One copy.
-    Deletion,
-    /// Three copies.
-    Duplication,
-    /// Three copies of a whole chromosome.
-    Trisomy,
-}
-
-impl fmt::Display for GermlineEvent {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let kind = match self.kind {
-            GermlineKind::Trisomy => return write!(f, "constitutional trisomy {}", self.chrom),
-            GermlineKind::Deletion => "deletion",
-            GermlineKind::Duplication => "duplication",
-        };
-        let megabases = |position: u32| f64::from(position) / 1e6;
-        write!(f, "germline {kind} at chr{}:{}-{} Mb", self.chrom, megabases(self.start), megabases(self.end))
-    }
-}
-
-/// Finds the events and takes their pieces out of `pieces`.
-pub(super) fn extract(pieces: &mut Vec<Piece>, grid: Grid, noise: f32) -> Vec<GermlineEvent> {
+/// Finds the events.
+pub(super) fn other_causes(profile: &Profile) -> Vec<Event> {
+    let (pieces, grid, noise) = (profile.autosomal_pieces(), profile.grid, profile.noise);
     // A bin that an event only partly covers pulls its ratio towards 1, hence the wide margins.
     let departs = |piece: &Piece, least: f32| {
         let shift = (piece.ratio - 1.0).abs();
@@ -73,33 +31,25 @@ pub(super) fn extract(pieces: &mut Vec<Piece>, grid: Grid, noise: f32) -> Vec<Ge
     let side = |piece: &Piece| (grid.bin(piece.bins.start).chrom, stands_out(piece), piece.ratio > 1.0);
     let runs = pieces.chunk_by(|a, b| side(a) == side(b)).filter(|run| stands_out(&run[0]));
     match runs.map(|run| classify(run, pieces, grid)).collect::<Option<Vec<_>>>() {
-        Some(events) if events.len() <= MAX_EVENTS => {
-            pieces.retain(|piece| !stands_out(piece));
-            events
-        }
+        Some(events) if events.len() <= MAX_EVENTS => events,
         _ => Vec::new(),
     }
 }
 
 /// The event that a run of outlying pieces is, or `None` if inheritance cannot explain it.
-fn classify(run: &[Piece], all: &[Piece], grid: Grid) -> Option<GermlineEvent> {
+fn classify(run: &[Piece], all: &[Piece], grid: Grid) -> Option<Event> {
     let measured: usize = run.iter().map(|piece| piece.measured).sum();
     let ratio = run.iter().map(|piece| piece.ratio * piece.measured as f32).sum::<f32>() / measured as f32;
     let (first, last) = (grid.bin(run[0].bins.start), grid.bin(run[run.len() - 1].bins.end - 1));
     let chrom = first.chrom;
     let on_chrom: usize =
         all.iter().filter(|piece| grid.range(chrom).contains(&piece.bins.start)).map(|piece| piece.measured).sum();
+    let bins = run[0].bins.start..run[run.len() - 1].bins.end;
+    let event = |variant| Event::new(EventKind::Inherited(variant), grid, bins, [ratio, 1.0, run[0].variance.sqrt()]);
     if VIABLE_TRISOMIES.contains(&(chrom.index() + 1)) && 10 * measured >= 8 * on_chrom && (1.35..1.7).contains(&ratio)
     {
-        return Some(GermlineEvent {
-            kind: GermlineKind::Trisomy,
-            chrom,
-            start: 0,
-            end: grid.build().length(chrom),
-            ratio,
-        });
+        return Some(event(Variant::Trisomy));
     }
-    let kind = if ratio < 1.0 { GermlineKind::Deletion } else { GermlineKind::Duplication };
     let plausible = last.end - first.start <= MAX_BASES && ratio < 1.75;
-    plausible.then_some(GermlineEvent { kind, chrom, start: first.start, end: last.end, ratio })
+    plausible.then(|| event(if ratio < 1.0 { Variant::Deletion } else { Variant::Duplication }))
 }

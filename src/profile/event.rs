@@ -1,0 +1,83 @@
+//! What a rule finds in a profile: a label on some bins, which keep their values.
+
+use std::fmt;
+use std::ops::Range;
+
+use serde::Serialize;
+
+use crate::genome::{Chrom, Grid};
+
+/// Some bins that stand out, and the likeliest reason.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Event {
+    /// The reason.
+    pub kind: EventKind,
+    /// Its chromosome.
+    pub chrom: Chrom,
+    /// Its first base, from 0.
+    pub start: u32,
+    /// One past its last base.
+    pub end: u32,
+    /// Its bins on the profile's grid.
+    pub bins: Range<usize>,
+    /// Its linear ratio.
+    pub ratio: f32,
+    /// The linear ratio that it stands out from.
+    pub around: f32,
+    /// How many SDs it stands out by.
+    pub z_score: f32,
+}
+
+/// The kinds of [`Event`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum EventKind {
+    /// One bin far from its neighbours. It may be a tumour's, a common variant or a mapping artefact.
+    Focal,
+    /// A variant in every cell of the body.
+    Inherited(Variant),
+}
+
+/// The kinds of inherited event.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Variant {
+    /// One copy.
+    Deletion,
+    /// Three copies.
+    Duplication,
+    /// Three copies of a whole chromosome.
+    Trisomy,
+}
+
+impl EventKind {
+    /// Its name in output files.
+    pub fn name(self) -> &'static str {
+        match self {
+            EventKind::Focal => "focal",
+            EventKind::Inherited(_) => "germline",
+        }
+    }
+}
+
+impl Event {
+    /// The event over `bins`, whose ratio has the standard error `sd`.
+    pub(super) fn new(kind: EventKind, grid: Grid, bins: Range<usize>, [ratio, around, sd]: [f32; 3]) -> Event {
+        let (first, last) = (grid.bin(bins.start), grid.bin(bins.end - 1));
+        let whole = kind == EventKind::Inherited(Variant::Trisomy);
+        let (start, end) = if whole { (0, grid.build().length(first.chrom)) } else { (first.start, last.end) };
+        Event { kind, chrom: first.chrom, start, end, bins, ratio, around, z_score: (ratio - around).abs() / sd }
+    }
+}
+
+impl fmt::Display for Event {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let what = match self.kind {
+            EventKind::Focal => "focal change",
+            EventKind::Inherited(Variant::Trisomy) => return write!(f, "constitutional trisomy {}", self.chrom),
+            EventKind::Inherited(Variant::Deletion) => "germline deletion",
+            EventKind::Inherited(Variant::Duplication) => "germline duplication",
+        };
+        let megabases = |position: u32| f64::from(position) / 1e6;
+        write!(f, "{what} at chr{}:{}-{} Mb", self.chrom, megabases(self.start), megabases(self.end))
+    }
+}
