@@ -7,35 +7,83 @@ use std::path::PathBuf;
 
 use flate2::read::GzDecoder;
 
+type Result<T> = std::result::Result<T, Box<dyn Error>>;
+
 /// Shares of a bin, stored as 16-bit fixed point in this order. `genome::tracks` reads them.
 const SHARES: [&str; 5] = ["gc", "usable", "repeat", "long_repeat", "acen"];
+/// The 10 kb rows in a 500 kb bin.
+const ROWS_PER_BIN: usize = 50;
 
-fn main() -> Result<(), Box<dyn Error>> {
+fn main() -> Result<()> {
     let out = PathBuf::from(std::env::var("OUT_DIR")?);
     for build in ["hg19", "hg38"] {
-        let source = format!("assets/reference/{build}.100kb.tsv.gz");
-        println!("cargo::rerun-if-changed={source}");
-        fs::write(out.join(format!("{build}.tracks")), pack(&source)?)?;
+        fs::write(out.join(format!("{build}.tracks")), pack_tracks(build)?)?;
+        fs::write(out.join(format!("{build}.mapping")), pack_mapping(build)?)?;
+    }
+    Ok(())
+}
+
+/// Calls `visit` with each row of a reference table, as a function from a column's name to its cell.
+fn read_rows(name: &str, mut visit: impl for<'a> FnMut(&dyn Fn(&str) -> &'a str)) -> Result<()> {
+    let source = format!("assets/reference/{name}.tsv.gz");
+    println!("cargo::rerun-if-changed={source}");
+    let mut lines = BufReader::new(GzDecoder::new(File::open(source)?)).lines();
+    let header = lines.next().ok_or("no header")??;
+    let names: Vec<&str> = header.split('\t').collect();
+    for line in lines {
+        let line = line?;
+        let cells: Vec<&str> = line.split('\t').collect();
+        visit(&|name| names.iter().position(|other| *other == name).map_or("", |column| cells[column]));
     }
     Ok(())
 }
 
 /// One record of seven little-endian `u16` per 100 kb: the shares, whether the bin is on the
 /// long arm, and the 100 kb bin of the other build that holds its middle (`u16::MAX` if none).
-fn pack(source: &str) -> Result<Vec<u8>, Box<dyn Error>> {
-    let mut lines = BufReader::new(GzDecoder::new(File::open(source)?)).lines();
-    let header = lines.next().ok_or("no header")??;
+fn pack_tracks(build: &str) -> Result<Vec<u8>> {
     let mut packed = Vec::new();
-    for line in lines {
-        let line = line?;
-        let field = |name: &str| {
-            let mut cells = header.split('\t').zip(line.split('\t'));
-            cells.find(|(key, _)| *key == name).map_or("", |(_, cell)| cell)
-        };
+    read_rows(&format!("{build}.100kb"), |field| {
         let shares = SHARES.map(|name| (field(name).parse().unwrap_or(0.0f64) * 65535.0).round() as u16);
         let long_arm = u16::from(field("arm") == "q");
         let other = field("other_build_midpoint").parse::<u32>().map_or(u16::MAX, |at| (at / 100_000) as u16);
         packed.extend(shares.into_iter().chain([long_arm, other]).flat_map(u16::to_le_bytes));
-    }
+    })?;
     Ok(packed)
+}
+
+/// The columns of `genome::Mapping`, one after another, as little-endian `f32` per 500 kb.
+fn pack_mapping(build: &str) -> Result<Vec<u8>> {
+    let mut bins: Vec<[f32; 13]> = Vec::new();
+    read_rows(&format!("{build}.10kb"), |field| {
+        let number = |name| field(name).parse::<f32>().ok();
+        let [known, mappable] = ["known", "mappability"].map(|name| number(name).unwrap_or(0.0));
+        let (gc, residual) = (number("gc").unwrap_or(0.41), number("residual"));
+        let score = (gc.clamp(0.3, 0.65) - 0.41) / 0.05;
+        // X and Y have no residuals at all. On the autosomes, most of what has none is under this mappability.
+        let is_unrated = if matches!(field("chrom"), "chrX" | "chrY") { mappable < 0.55 } else { residual.is_none() };
+        let shortfall = |limit: f32| known * (1.0 - mappable / limit).max(0.0);
+        let above = |edge: f32| known * (gc - edge).clamp(0.0, 0.2);
+        let below = |edge: f32| known * (edge - gc).clamp(0.0, 0.1);
+        let row = [
+            known,
+            mappable,
+            shortfall(0.85),
+            shortfall(0.6),
+            known * f32::from(is_unrated),
+            residual.unwrap_or(0.0),
+            known * score * score,
+            (known - mappable) * score,
+            below(0.35),
+            below(0.38),
+            above(0.46),
+            above(0.5),
+            above(0.54),
+        ];
+        if field("start").parse::<usize>().is_ok_and(|start| (start / 10_000).is_multiple_of(ROWS_PER_BIN)) {
+            bins.push([0.0; _]);
+        }
+        let sums = bins.last_mut().expect("a chromosome starts at 0");
+        sums.iter_mut().zip(row).for_each(|(sum, value)| *sum += value / ROWS_PER_BIN as f32);
+    })?;
+    Ok((0..bins[0].len()).flat_map(|column| bins.iter().flat_map(move |bin| bin[column].to_le_bytes())).collect())
 }

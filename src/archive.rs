@@ -1,9 +1,10 @@
 //! The container of every stored file: models, noise models, panels and checkpoints.
 //!
 //! It is a safetensors file of flat arrays, with one metadata entry, `ctfrac`, that holds JSON:
-//! the kind of file, its format version and its `contents`.
+//! the kind of file, its format version, a checksum and its `contents`.
 
 use std::collections::HashMap;
+use std::ops::Range;
 use std::path::{Path, PathBuf};
 
 use half::f16;
@@ -17,6 +18,11 @@ use sha2::{Digest, Sha256};
 use crate::files::{WriteError, write_atomically};
 
 const KEY: &str = "ctfrac";
+/// The format version that this release writes, of every kind of file.
+const VERSION: u32 = 2;
+/// What precedes the checksum's digits in the file, where the JSON is itself a string in JSON.
+const CHECKSUM_KEY: &[u8] = br#"\"checksum\":\""#;
+const NO_CHECKSUM: &str = "00000000";
 /// Far above any file that ctfrac writes, so that a BAM given by mistake is not loaded.
 const MAX_BYTES: u64 = 512 << 20;
 
@@ -32,14 +38,18 @@ pub struct ArchiveError {
     pub cause: String,
 }
 
+/// A file's contents as JSON.
+pub type Object = serde_json::Map<String, serde_json::Value>;
+
 /// Something that is saved as an archive.
 pub trait Stored: Sized {
     /// The name of the file's kind, as messages give it.
     const KIND: &'static str;
-    /// The format version that this release writes.
-    const VERSION: u32;
     /// Everything but the arrays.
     type Contents: Serialize + DeserializeOwned;
+
+    /// Rewrites the contents that ctfrac 0.2.0 stored as this release would.
+    fn migrate_from_version_1(_contents: &mut Object) {}
 
     /// Adds the arrays to `arrays`, and returns the rest.
     fn pack(&self, arrays: &mut ArrayWriter) -> Self::Contents;
@@ -50,14 +60,22 @@ pub trait Stored: Sized {
     /// The file's bytes.
     fn to_bytes(&self) -> Vec<u8> {
         let mut arrays = ArrayWriter(Vec::new());
-        let header =
-            Header { kind: Self::KIND.to_owned(), format_version: Self::VERSION, contents: self.pack(&mut arrays) };
+        let header = Header {
+            kind: Self::KIND.to_owned(),
+            format_version: VERSION,
+            checksum: NO_CHECKSUM.to_owned(),
+            contents: self.pack(&mut arrays),
+        };
         let json = serde_json::to_string(&header).expect("contents are plain data");
         let views = arrays.0.iter().map(|(name, dtype, bytes)| {
             let view = TensorView::new(*dtype, vec![bytes.len() * 8 / dtype.bitsize()], bytes);
             (name, view.expect("the shape is the length"))
         });
-        safetensors::serialize(views, Some(HashMap::from([(KEY.to_owned(), json)]))).expect("arrays are valid")
+        let metadata = HashMap::from([(KEY.to_owned(), json)]);
+        let mut bytes = safetensors::serialize(views, Some(metadata)).expect("arrays are valid");
+        let (place, digits) = checksum(&bytes).expect("the header has a checksum");
+        bytes[place].copy_from_slice(digits.as_bytes());
+        bytes
     }
 
     /// Reads the bytes of a file.
@@ -65,18 +83,20 @@ pub trait Stored: Sized {
         let foreign = || format!("it is not a ctfrac {}, or it is truncated", Self::KIND);
         let (_, metadata) = SafeTensors::read_metadata(bytes).map_err(|_| foreign())?;
         let json = metadata.metadata().as_ref().and_then(|entries| entries.get(KEY)).ok_or_else(foreign)?;
-        let header: Header<serde_json::Value> = serde_json::from_str(json).map_err(|_| foreign())?;
+        let mut header: Header<serde_json::Value> = serde_json::from_str(json).map_err(|_| foreign())?;
         if header.kind != Self::KIND {
             return Err(format!("it is a {}, not a {}", header.kind, Self::KIND));
         }
-        if header.format_version != Self::VERSION {
-            return Err(format!(
-                "its format version is {}, and this release reads {}: upgrade ctfrac",
-                header.format_version,
-                Self::VERSION
-            ));
-        }
         let damaged = |cause: String| format!("it is damaged: {cause}");
+        match (header.format_version, header.contents.as_object_mut()) {
+            (1, Some(contents)) => Self::migrate_from_version_1(contents),
+            (1, None) => {}
+            (VERSION, _) if checksum(bytes).is_some_and(|(_, digits)| digits == header.checksum) => {}
+            (..=VERSION, _) => return Err(damaged("its checksum does not match; copy it again".to_owned())),
+            (later, _) => {
+                return Err(format!("its format version is {later}, and this release reads {VERSION}: upgrade ctfrac"));
+            }
+        }
         let contents = serde_json::from_value(header.contents).map_err(|cause| damaged(cause.to_string()))?;
         let arrays = ArrayReader(SafeTensors::deserialize(bytes).map_err(|_| foreign())?);
         Self::unpack(contents, &arrays).map_err(damaged)
@@ -99,6 +119,15 @@ pub trait Stored: Sized {
     }
 }
 
+/// Where a file's checksum stands, and what it should be: the CRC-32 of all the other bytes.
+fn checksum(bytes: &[u8]) -> Option<(Range<usize>, String)> {
+    let start = memchr::memmem::find(bytes, CHECKSUM_KEY)? + CHECKSUM_KEY.len();
+    let (end, mut crc) = (start + NO_CHECKSUM.len(), libdeflater::Crc::new());
+    crc.update(&bytes[..start]);
+    crc.update(bytes.get(end..)?);
+    Some((start..end, format!("{:08x}", crc.sum())))
+}
+
 /// Twelve hexadecimal digits that identify a list of arrays.
 pub fn fingerprint<'a>(arrays: impl IntoIterator<Item = &'a [f32]>) -> String {
     let mut hash = Sha256::new();
@@ -110,6 +139,9 @@ pub fn fingerprint<'a>(arrays: impl IntoIterator<Item = &'a [f32]>) -> String {
 struct Header<T> {
     kind: String,
     format_version: u32,
+    /// Version 1 has none.
+    #[serde(default)]
+    checksum: String,
     contents: T,
 }
 
@@ -161,11 +193,10 @@ mod tests {
     use super::*;
 
     #[derive(Debug, PartialEq)]
-    struct Versioned<const V: u32>(Vec<f32>);
+    struct List(Vec<f32>);
 
-    impl<const V: u32> Stored for Versioned<V> {
+    impl Stored for List {
         const KIND: &'static str = "list";
-        const VERSION: u32 = V;
         type Contents = usize;
 
         fn pack(&self, arrays: &mut ArrayWriter) -> usize {
@@ -180,16 +211,28 @@ mod tests {
 
     #[test]
     fn a_file_reads_back_and_every_truncation_is_refused() {
-        let bytes = Versioned::<1>(vec![0.5, -2.0]).to_bytes();
-        assert_eq!(Versioned::<1>::from_bytes(&bytes), Ok(Versioned(vec![0.5, -2.0])));
+        let bytes = List(vec![0.5, -2.0]).to_bytes();
+        assert_eq!(List::from_bytes(&bytes), Ok(List(vec![0.5, -2.0])));
         for length in 0..bytes.len() {
-            assert!(Versioned::<1>::from_bytes(&bytes[..length]).unwrap_err().contains("truncated"));
+            assert!(List::from_bytes(&bytes[..length]).unwrap_err().contains("truncated"));
+        }
+    }
+
+    #[test]
+    fn every_flipped_bit_is_refused() {
+        let bytes = List(vec![0.5, -2.0]).to_bytes();
+        for bit in 0..8 * bytes.len() {
+            let mut flipped = bytes.clone();
+            flipped[bit / 8] ^= 1 << (bit % 8);
+            assert!(List::from_bytes(&flipped).is_err(), "bit {bit}");
         }
     }
 
     #[test]
     fn a_later_version_asks_for_an_upgrade() {
-        let bytes = Versioned::<2>(vec![]).to_bytes();
-        assert!(Versioned::<1>::from_bytes(&bytes).unwrap_err().contains("upgrade"));
+        let (mut bytes, key) = (List(vec![]).to_bytes(), br#"format_version\":"#);
+        let digit = memchr::memmem::find(&bytes, key).unwrap() + key.len();
+        bytes[digit] += 1;
+        assert!(List::from_bytes(&bytes).unwrap_err().contains("upgrade"));
     }
 }

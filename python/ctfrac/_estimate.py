@@ -38,6 +38,7 @@ def estimate(
     name: str | None = None,
     model: _native.Model | None = None,
     genome: str | None = None,
+    sex: str | None = None,
     min_mapq: int | None = None,
     fragment_length: tuple[int, int] | None = None,
 ) -> Estimate:
@@ -47,7 +48,7 @@ def estimate(
     Raises `InputError` if the sample is refused.
     """
     given = _as_lists(source) if isinstance(source, Bins) else os.fspath(source)
-    return Estimate(_native.estimate(model or _SHIPPED, given, name, (genome, min_mapq, fragment_length)))
+    return Estimate(_native.estimate(model or _SHIPPED, given, name, (genome, sex, min_mapq, fragment_length)))
 
 
 def summaries(
@@ -55,6 +56,7 @@ def summaries(
     *,
     model: _native.Model | None = None,
     genome: str | None = None,
+    sex: str | None = None,
     min_mapq: int | None = None,
     fragment_length: tuple[int, int] | None = None,
 ) -> list[Summary]:
@@ -65,7 +67,7 @@ def summaries(
     if isinstance(paths, str):
         raise TypeError("paths is a list of files: for one, use estimate")
     rows = _native.summaries(
-        model or _SHIPPED, [os.fspath(path) for path in paths], (genome, min_mapq, fragment_length)
+        model or _SHIPPED, [os.fspath(path) for path in paths], (genome, sex, min_mapq, fragment_length)
     )
     return [json.loads(row) for row in rows]
 

@@ -16,7 +16,7 @@ class Estimate:
     def segments(self) -> str: ...
     def profile(self) -> str: ...
 
-_Keywords = tuple[str | None, int | None, tuple[int, int] | None]
+_Keywords = tuple[str | None, str | None, int | None, tuple[int, int] | None]
 
 def estimate(
     model: Model,

@@ -55,13 +55,18 @@ impl Model {
     }
 }
 
-/// The keywords `genome`, `min_mapq` and `fragment_length`.
-type Keywords = (Option<String>, Option<u8>, Option<[u32; 2]>);
+/// The keywords `genome`, `sex`, `min_mapq` and `fragment_length`.
+type Keywords = (Option<String>, Option<String>, Option<u8>, Option<[u32; 2]>);
 
-fn read_options((genome, min_mapq, fragment_length): Keywords) -> PyResult<ReadOptions> {
+fn read_options((genome, sex, min_mapq, fragment_length): Keywords) -> PyResult<ReadOptions> {
     let genome = genome.map(|build| build.parse::<ctfrac::genome::Build>()).transpose();
     let options = ReadOptions {
         genome: genome.map_err(PyValueError::new_err)?,
+        sex: sex
+            .map(|sex| sex.parse::<ctfrac::genome::Sex>())
+            .transpose()
+            .map_err(PyValueError::new_err)?
+            .unwrap_or_default(),
         min_mapq: min_mapq.unwrap_or(ReadOptions::default().min_mapq),
         fragment_length: fragment_length.map(|[shortest, longest]| shortest..=longest),
     };

@@ -32,6 +32,7 @@ impl Source {
                     name: "sample".to_owned(),
                     coverage: coverage.map_err(|cause| cause.to_string())?,
                     reads: None,
+                    sex: options.sex,
                 }
             }
         };

@@ -3,7 +3,7 @@
 use std::ops::RangeInclusive;
 use std::path::PathBuf;
 
-use ctfrac::genome::{Build, Grid};
+use ctfrac::genome::{Build, Grid, Sex};
 use ctfrac::input::ReadOptions;
 
 /// How to read inputs.
@@ -13,6 +13,10 @@ pub struct ReadArgs {
     /// Genome build, hg19 or hg38, for files that cannot tell [default: found from each file]
     #[arg(long, value_name = "BUILD")]
     genome: Option<Build>,
+
+    /// The donors' sex, female or male, where no sheet gives it [default: read from X and Y, if they show it clearly]
+    #[arg(long, default_value_t, hide_default_value = true)]
+    sex: Sex,
 
     /// Accepted for pipelines that pass it. CRAM is counted without its reference, so the file is not opened
     #[arg(long = "reference", value_name = "FASTA")]
@@ -30,7 +34,12 @@ pub struct ReadArgs {
 impl ReadArgs {
     /// The flags as the library takes them.
     pub fn options(&self) -> ReadOptions {
-        ReadOptions { genome: self.genome, min_mapq: self.min_mapq, fragment_length: self.fragment_length.clone() }
+        ReadOptions {
+            genome: self.genome,
+            sex: self.sex,
+            min_mapq: self.min_mapq,
+            fragment_length: self.fragment_length.clone(),
+        }
     }
 }
 

@@ -12,14 +12,15 @@ use crate::genome::{Build, Tracks};
 use crate::input::{Coverage, Unit};
 use crate::network::Calibration;
 use crate::numeric::median;
-use crate::profile::Profile;
+use crate::profile::{EventKind, Mask, Profile};
 
 /// Counting both mates doubles the Poisson variance, and unmarked duplicates can double it again.
 const COUNTING_VARIANCE: f32 = 4.0;
 /// No training lab has this much bin-to-bin noise beyond counting, even without its own templates.
 const MAX_EXCESS_NOISE: f32 = 0.1;
 /// The multiples of the Poisson variance that need no cause in the sequence: a fragment counted once, or twice.
-const PLAIN_DISPERSIONS: [Range<f32>; 2] = [0.0..1.2, 1.8..2.3];
+/// Each has a margin below and above, which holds in 500 kb bins. Fewer bins measure the variance less well.
+const PLAIN_DISPERSIONS: [(f32, Range<f32>); 2] = [(1.0, -1.0..0.2), (2.0, -0.2..0.3)];
 /// A match to a build's signature that chance reaches less than once in a thousand samples.
 const CHANCE_MATCH: f32 = 25.0;
 
@@ -39,6 +40,8 @@ pub enum Misfit {
     Wavy,
     /// Reads where the reference has no sequence, or variation unrelated to the sequence.
     Scrambled,
+    /// Over half of the genome has next to no reads.
+    Partial,
     /// It follows the other build's sequence better than its own.
     WrongBuild(Build),
 }
@@ -52,6 +55,7 @@ impl fmt::Display for Misfit {
             Misfit::Biased => "the GC bias is stronger than any the model was trained on: a failed library, or capture data",
             Misfit::Wavy => "coverage changes level more often than in any tumour the model was trained on: a failed or amplified library",
             Misfit::Scrambled => "the bins do not follow the genome's sequence: they are out of order, or of another build",
+            Misfit::Partial => "over half of the genome has next to no reads: the file was cut to regions, or is capture data",
             Misfit::WrongBuild(build) => return write!(f, "coverage follows the sequence of {build}: the file or --genome gives the wrong build"),
         })
     }
@@ -99,10 +103,13 @@ pub(super) fn check(
     let poisson = poisson_variance(coverage, profile);
     let excess = (profile.noise.powi(2) - COUNTING_VARIANCE * poisson).max(0.0).sqrt();
     // Real unevenness follows GC and the shared background.
-    let plain = PLAIN_DISPERSIONS.iter().any(|range| range.contains(&(profile.noise.powi(2) / poisson)));
+    let (dispersion, doubt) = (profile.noise.powi(2) / poisson, (profile.grid.coarseness() as f32).sqrt());
+    let plain =
+        PLAIN_DISPERSIONS.iter().any(|(multiple, margins)| margins.contains(&((dispersion - multiple) / doubt)));
     let unexplained = own_match < CHANCE_MATCH && !plain && is_featureless(profile);
     let findings = [
         (measured.noise > limits.max_noise || profile.autosomal_pieces().is_empty(), Misfit::Noisy),
+        (is_mostly_empty(profile), Misfit::Partial),
         (excess > MAX_EXCESS_NOISE, Misfit::Overdispersed),
         (measured.spike_share > limits.max_spike_share, Misfit::Spiky),
         (measured.background > limits.max_background, Misfit::Biased),
@@ -123,6 +130,14 @@ fn poisson_variance(coverage: &Coverage, profile: &Profile) -> f32 {
         .filter(|(_, weight)| **weight > 0.0);
     let (inverses, bins) = measured.fold((0.0, 0.0), |(sum, bins), (count, _)| (sum + count.recip(), bins + 1.0));
     inverses / bins
+}
+
+/// Whether there are dropouts, and they leave under half of the mappable bins.
+fn is_mostly_empty(profile: &Profile) -> bool {
+    let bins = 0..profile.grid.autosomal_bins();
+    let mappable = bins.clone().filter(|&bin| matches!(profile.masks[bin], None | Some(Mask::NoData))).count();
+    profile.other_causes().any(|event| event.kind == EventKind::Dropout)
+        && 2 * bins.filter(|&bin| profile.weights[bin] > 0.0).count() < mappable
 }
 
 /// Whether the pieces differ little more than white noise would make them, as after shuffling.

@@ -3,6 +3,7 @@
 mod diagnostics;
 mod fit_check;
 mod modes;
+mod notes;
 mod posterior;
 pub mod segments;
 mod signature;
@@ -17,7 +18,7 @@ pub use fit_check::{FitStatistics, Misfit};
 pub use modes::Mode;
 pub use posterior::{Interval, JointGrid, Posterior};
 
-use crate::genome::Grid;
+use crate::genome::{Grid, Sex};
 use crate::input::{ReadStats, Sample};
 use crate::network::{Features, Model};
 use crate::profile::{Corrector, Profile, Templates};
@@ -74,25 +75,13 @@ pub struct Estimate {
 impl Estimate {
     /// The tumour's share of the DNA, f p / (f p + 2 (1 - f)), at the medians.
     pub fn dna_share(&self) -> f64 {
-        let tumor = self.tumor_fraction.median * self.ploidy.median;
-        tumor / (tumor + 2.0 * (1.0 - self.tumor_fraction.median))
+        dna_share(self.tumor_fraction.median, self.ploidy.median)
     }
+}
 
-    /// What a reader must know beside the numbers, in words.
-    pub fn notes(&self) -> Vec<String> {
-        let mut notes: Vec<String> = self.misfits.iter().map(Misfit::to_string).collect();
-        if self.call != Call::Unreliable {
-            notes.extend(self.profile.other_causes().map(|event| format!("likely {event}, not counted as tumour")));
-        }
-        if let Some(lengths) = self.reads.as_ref().and_then(|reads| reads.size_selection.as_ref()) {
-            notes.push(format!(
-                "describes the selected fragments of {}-{} bp, not the whole plasma",
-                lengths.start(),
-                lengths.end()
-            ));
-        }
-        notes
-    }
+/// The tumour's share of the DNA.
+pub(crate) fn dna_share(fraction: f64, ploidy: f64) -> f64 {
+    fraction * ploidy / (fraction * ploidy + 2.0 * (1.0 - fraction))
 }
 
 /// A model ready to answer samples. Share one between threads: it caches work per bin size and build.
@@ -114,7 +103,7 @@ impl<'m> Estimator<'m> {
         Estimator {
             model,
             signature: Signature::new(&model.templates).into(),
-            corrector: Corrector::new(model.templates.extended(more)),
+            corrector: Corrector::with_preprocessing(model.preprocessing, model.templates.extended(more)),
         }
     }
 
@@ -141,15 +130,15 @@ impl<'m> Estimator<'m> {
     pub fn estimate(&self, sample: &Sample) -> Estimate {
         let profile = self.corrector.correct(&sample.coverage);
         let misfits = fit_check::check(&sample.coverage, &profile, &self.signature, &self.model.calibration);
-        Estimate { reads: sample.reads.clone(), ..self.conclude(sample.name.clone(), profile, misfits) }
+        Estimate { reads: sample.reads.clone(), ..self.conclude(sample.name.clone(), profile, misfits, sample.sex) }
     }
 
     /// The result for a profile that is already corrected, with no fit check.
     pub fn estimate_profile(&self, name: String, profile: Profile) -> Estimate {
-        self.conclude(name, profile, Vec::new())
+        self.conclude(name, profile, Vec::new(), Sex::Unknown)
     }
 
-    fn conclude(&self, sample: String, profile: Profile, misfits: Vec<Misfit>) -> Estimate {
+    fn conclude(&self, sample: String, mut profile: Profile, misfits: Vec<Misfit>, sex: Sex) -> Estimate {
         let (network, calibration) = (&self.model.network, &self.model.calibration);
         let posterior = Posterior::of(network, &Features::new(&profile, &network.architecture));
         let call = if !misfits.is_empty() {
@@ -161,10 +150,12 @@ impl<'m> Estimator<'m> {
         } else {
             Call::NotDetected
         };
-        let ploidy = posterior.ploidy();
+        let (tumor_fraction, ploidy) = (posterior.fraction(), posterior.ploidy());
+        let most_tumor = if call == Call::Unreliable { 1.0 } else { dna_share(tumor_fraction.high, ploidy.median) };
+        profile.settle_sex(1.0 - most_tumor as f32, sex);
         let narrow = ploidy.high - ploidy.low < INFORMATIVE_WIDTH * calibration.prior_ploidy_width;
         Estimate {
-            tumor_fraction: posterior.fraction(),
+            tumor_fraction,
             ploidy_informative: narrow && call == Call::Detected,
             reads: None,
             sample,

@@ -2,12 +2,12 @@
 
 use std::sync::OnceLock;
 
-use crate::genome::{Build, Chrom, Grid, Projection, Tracks};
+use crate::genome::{Build, Chrom, Grid, Mapping, Projection, Tracks};
 use crate::input::{Coverage, Unit};
 use crate::numeric::{dot, log2};
 use crate::profile::{Profile, Templates, gc_score};
 
-const PROBES: usize = 3;
+const PROBES: usize = 5;
 
 /// What real coverage follows in each build.
 #[derive(Debug)]
@@ -26,16 +26,16 @@ impl Signature {
         }
     }
 
-    /// GC, its square and the background, per autosomal 500 kb bin. GC is NaN where there is no sequence.
+    /// GC, its square, the background, mappability and the residual, per autosomal 500 kb bin. GC is NaN where there is no sequence.
     fn probes(&self, build: Build) -> &[[f32; PROBES]] {
         self.probes[build as usize].get_or_init(|| {
             let to = Grid::finest(build);
-            let mut probes: Vec<_> = Tracks::of(build).gc[..to.autosomal_bins()]
-                .iter()
-                .map(
-                    |&gc| if gc > 0.0 { [gc_score(gc), (gc_score(gc) - 0.5).powi(2), 0.0] } else { [f32::NAN; PROBES] },
-                )
-                .collect();
+            let (gc, mapping) = (&Tracks::of(build).gc, Mapping::of(build));
+            let at = |bin: usize| {
+                let score = if gc[bin] > 0.0 { gc_score(gc[bin]) } else { f32::NAN };
+                [score, (score - 0.5).powi(2), 0.0, mapping.mappability[bin], mapping.residual[bin]]
+            };
+            let mut probes: Vec<_> = (0..to.autosomal_bins()).map(at).collect();
             for template in &self.backgrounds.0 {
                 let values = Projection { from: template.grid, to }.apply(&template.values);
                 probes

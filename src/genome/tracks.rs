@@ -39,7 +39,9 @@ fn records(build: Build, chrom: Chrom) -> &'static [Record] {
 
 /// Where the long arm of `chrom` starts, to the nearest 100 kb.
 pub fn centromere(build: Build, chrom: Chrom) -> u32 {
-    records(build, chrom).partition_point(|record| read(record, Column::LongArm) == 0) as u32 * TRACK_BIN
+    static CENTROMERES: [OnceLock<Vec<u32>>; 2] = [const { OnceLock::new() }; 2];
+    let find = |chrom| records(build, chrom).partition_point(|record| read(record, Column::LongArm) == 0) as u32;
+    CENTROMERES[build as usize].get_or_init(|| Chrom::all().map(find).collect())[chrom.index()] * TRACK_BIN
 }
 
 /// For each 500 kb bin of `chrom`, where each of its 100 kb parts lies in the other build.

@@ -25,7 +25,7 @@ pub use reads::LONGEST_FRAGMENT;
 pub use sample::{Coverage, ReadStats, Sample, Unit};
 pub use sufficiency::MIN_READS;
 
-use crate::genome::{Build, Chrom};
+use crate::genome::{Build, Chrom, Sex};
 use lines::Lines;
 use stream::{Content, Stream};
 use table::Table;
@@ -35,7 +35,8 @@ use table::Table;
 pub struct ReadOptions {
     /// The build, for files that cannot tell. A file that shows the other one is refused.
     pub genome: Option<Build>,
-
+    /// The donor's sex, unless a sample sheet gives it. If it is unknown, X and Y are read for it.
+    pub sex: Sex,
     /// Reads and fragments of lower mapping quality are left out.
     pub min_mapq: u8,
     /// Keeps only the fragments of these lengths.
@@ -44,7 +45,7 @@ pub struct ReadOptions {
 
 impl Default for ReadOptions {
     fn default() -> Self {
-        ReadOptions { genome: None, min_mapq: 20, fragment_length: None }
+        ReadOptions { genome: None, sex: Sex::Unknown, min_mapq: 20, fragment_length: None }
     }
 }
 
@@ -60,7 +61,7 @@ pub fn read(path: &Path, options: &ReadOptions) -> Result<Sample, InputError> {
 pub fn read_any_depth(path: &Path, options: &ReadOptions) -> Result<Sample, InputError> {
     let parsed = stream::open(path).and_then(|stream| parse(stream, options));
     let (coverage, reads) = parsed.map_err(|fault| fault.in_file(path))?;
-    Ok(Sample { name: sample_name(path), coverage, reads })
+    Ok(Sample { name: sample_name(path), coverage, reads, sex: options.sex })
 }
 
 fn parse(stream: Stream, options: &ReadOptions) -> Result<(Coverage, Option<ReadStats>), Fault> {

@@ -4,7 +4,7 @@ use std::ops::RangeInclusive;
 
 use serde::Serialize;
 
-use crate::genome::Grid;
+use crate::genome::{Grid, Sex};
 
 /// One input file, binned.
 #[derive(Clone, Debug, PartialEq)]
@@ -15,6 +15,8 @@ pub struct Sample {
     pub coverage: Coverage,
     /// What was counted, if the input held reads or fragments.
     pub reads: Option<ReadStats>,
+    /// The sex that the user gave.
+    pub sex: Sex,
 }
 
 /// A value for each bin of a grid.

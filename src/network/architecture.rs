@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::features::{BINS, CHANNELS, SUMMARIES, WINDOWS};
+use super::features::{BINS, CHANNELS, WINDOWS, summary_count};
 use super::spline::PARAMETERS;
 use super::{Features, Graph, Layer};
 use crate::random::{Rng, normal};
@@ -34,6 +34,8 @@ pub struct Architecture {
     pub steps: bool,
     /// Whether the profile is divided by its own robust level.
     pub robust_scale: bool,
+    /// Whether it sees the strongest long pieces one by one, and the events that its view leaves out.
+    pub outliers: bool,
 }
 
 impl Default for Architecture {
@@ -46,6 +48,7 @@ impl Default for Architecture {
             position: true,
             steps: true,
             robust_scale: true,
+            outliers: true,
         }
     }
 }
@@ -111,7 +114,7 @@ impl Network {
             channels = width;
         }
         let (width, places) = (architecture.width, architecture.width / 2);
-        let dense = stage(channels + places + SUMMARIES, width, architecture.dense_blocks, 1);
+        let dense = stage(channels + places + summary_count(&architecture), width, architecture.dense_blocks, 1);
         Network {
             position: layer(WINDOWS, places, None, true),
             summary: layer(width, SUMMARY, None, true),

@@ -8,7 +8,7 @@ use std::sync::LazyLock;
 use multiversion::multiversion;
 
 use super::architecture::Architecture;
-use super::lattice;
+use super::{lattice, outliers};
 use crate::genome::{Grid, Projection, Tracks};
 use crate::numeric::{known, mean, neighbour_noise, quantile, soft_log, sum_by};
 use crate::profile::{Profile, gc_score};
@@ -21,7 +21,11 @@ pub(super) const CHANNELS: usize = 4;
 const WINDOW: usize = 32;
 pub(super) const WINDOWS: usize = BINS / WINDOW;
 const SCALARS: usize = 16;
-pub(super) const SUMMARIES: usize = SCALARS + lattice::FEATURES;
+
+/// The length of [`Features::summaries`].
+pub(super) fn summary_count(architecture: &Architecture) -> usize {
+    SCALARS + lattice::FEATURES + if architecture.outliers { outliers::FEATURES } else { 0 }
+}
 
 /// The network's input for one sample.
 #[derive(Clone, Debug, serde::Serialize)]
@@ -47,6 +51,9 @@ impl Features {
 
         let windows: Vec<(f32, f32)> = ratio.chunks_exact(WINDOW).map(window_mean).collect();
         let (centre, level) = centre_and_level(&windows);
+        let mode = lattice::mode(profile, &view.pieces, level * centre).unwrap_or(centre);
+        let leaders = if architecture.outliers { outliers::leaders(profile, &view.pieces, mode) } else { Vec::new() };
+        let level = level.max(outliers::least_level(&leaders));
         let noise = profile.noise_at_500_kb();
         let unit = if architecture.robust_scale { level } else { 0.1 };
         let squash = |ratio: f32| soft_log((ratio / centre - 1.0) / unit);
@@ -67,7 +74,6 @@ impl Features {
             3.0 * (neighbour_noise(&means).max(1e-6) * (width as f32).sqrt() / profile.noise).ln()
         };
         let ratios = || view.pieces.iter().map(|piece| piece.ratio);
-        let mode = lattice::mode(profile, &view.pieces, level * centre).unwrap_or(centre);
         let scalars: [f32; SCALARS] = [
             level.ln() + 3.5,
             10.0 * level,
@@ -91,7 +97,10 @@ impl Features {
         if architecture.steps {
             lattice::describe(&view.pieces, profile.grid, mode, level * centre, &mut summaries);
         }
-        summaries.resize(SUMMARIES, 0.0);
+        summaries.resize(SCALARS + lattice::FEATURES, 0.0);
+        if architecture.outliers {
+            outliers::describe(profile, &leaders, level, &mut summaries);
+        }
         Features { bins, windows: windows.iter().map(window).collect(), summaries, log_level: level.ln() }
     }
 }

@@ -10,6 +10,7 @@ mod graph;
 mod lattice;
 mod model;
 mod objective;
+mod outliers;
 mod spline;
 #[cfg(test)]
 mod tests;

@@ -5,14 +5,16 @@ use std::sync::LazyLock;
 use serde::{Deserialize, Serialize};
 
 use super::{Architecture, Network};
-use crate::archive::{ArrayReader, ArrayWriter, Stored};
-use crate::profile::Templates;
+use crate::archive::{ArrayReader, ArrayWriter, Object, Stored};
+use crate::profile::{Preprocessing, Templates};
 
 /// A network with everything that it is valid only together with.
 #[derive(Clone, Debug)]
 pub struct Model {
     /// The weights.
     pub network: Network,
+    /// The steps that its training examples went through, which its samples must too.
+    pub preprocessing: Preprocessing,
     /// The background patterns and mask that its training examples were corrected with.
     pub templates: Templates,
     /// The thresholds of the call and the fit check.
@@ -81,6 +83,7 @@ impl Model {
 #[derive(Serialize, Deserialize)]
 pub struct Contents {
     architecture: Architecture,
+    preprocessing: Preprocessing,
     templates: Templates,
     calibration: Calibration,
     provenance: Provenance,
@@ -88,14 +91,21 @@ pub struct Contents {
 
 impl Stored for Model {
     const KIND: &'static str = "model";
-    const VERSION: u32 = 1;
     type Contents = Contents;
+
+    fn migrate_from_version_1(contents: &mut Object) {
+        contents.insert("preprocessing".to_owned(), serde_json::json!(Preprocessing::GcAndRepeats));
+        if let Some(architecture) = contents.get_mut("architecture").and_then(|value| value.as_object_mut()) {
+            architecture.insert("outliers".to_owned(), false.into());
+        }
+    }
 
     fn pack(&self, arrays: &mut ArrayWriter) -> Contents {
         arrays.compact("parameters", &self.network.parameters);
         self.templates.pack(arrays);
         Contents {
             architecture: self.network.architecture.clone(),
+            preprocessing: self.preprocessing,
             templates: self.templates.clone(),
             calibration: self.calibration.clone(),
             provenance: self.provenance.clone(),
@@ -103,7 +113,7 @@ impl Stored for Model {
     }
 
     fn unpack(
-        Contents { architecture, templates, calibration, provenance }: Contents,
+        Contents { architecture, preprocessing, templates, calibration, provenance }: Contents,
         arrays: &ArrayReader,
     ) -> Result<Model, String> {
         architecture.check()?;
@@ -112,6 +122,6 @@ impl Stored for Model {
         if !crate::numeric::sum_by(&network.parameters, f32::abs).is_finite() {
             return Err("its weights are not finite".to_owned());
         }
-        Ok(Model { network, templates: templates.unpack(arrays)?, calibration, provenance })
+        Ok(Model { network, preprocessing, templates: templates.unpack(arrays)?, calibration, provenance })
     }
 }

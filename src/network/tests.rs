@@ -1,4 +1,4 @@
-use super::features::{BINS, CHANNELS, SUMMARIES, WINDOWS};
+use super::features::{BINS, CHANNELS, WINDOWS, summary_count};
 use super::spline::PARAMETERS;
 use super::*;
 use crate::random::{Rng, normal, stream};
@@ -58,7 +58,8 @@ fn every_layers_gradient_matches_finite_differences() {
     let mut network = Network::untrained(small(), rng);
     network.parameters.iter_mut().for_each(|parameter| *parameter += 0.03 * normal(rng));
     let mut example = |fraction| {
-        let [bins, windows, summaries] = [BINS * CHANNELS, WINDOWS, SUMMARIES].map(|count| normals(count, 1.0, rng));
+        let [bins, windows, summaries] =
+            [BINS * CHANNELS, WINDOWS, summary_count(&Architecture::default())].map(|count| normals(count, 1.0, rng));
         Example { features: Features { bins, windows, summaries, log_level: -3.0 }, fraction, ploidy: 2.6 }
     };
     let batch = [example(0.15), example(0.0), example(0.3)];
@@ -83,7 +84,7 @@ fn every_layers_gradient_matches_finite_differences() {
 #[test]
 fn training_recovers_a_posterior_known_in_closed_form() {
     let seeing = |x: f32| {
-        let mut summaries = vec![0.0; SUMMARIES];
+        let mut summaries = vec![0.0; summary_count(&Architecture::default())];
         summaries[..40].fill(x + 1.0);
         Features { bins: vec![0.0; BINS * CHANNELS], windows: vec![0.0; WINDOWS], summaries, log_level: -2.6 }
     };

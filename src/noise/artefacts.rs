@@ -8,8 +8,8 @@ use rand::RngExt;
 use rand::seq::IndexedRandom;
 
 use crate::genome::{Build, Chrom, Grid, Projection, Tracks, centromere};
-use crate::numeric::{add_combination, dot, mean};
-use crate::profile::{Templates, gc_score};
+use crate::numeric::{add_combination, add_scaled, dot, mean};
+use crate::profile::{Template, Templates, gc_score};
 use crate::random::{Rng, chance, log_normal, log_uniform, normal, normals, poisson};
 
 /// The half-widths, in bins, of the smoothed copies of each track.
@@ -24,6 +24,8 @@ pub struct Artefacts {
     gc: Vec<f32>,
     /// Patterns with mean 0 and RMS 1.
     shapes: Vec<Vec<f32>>,
+    /// Each batch's mean on the usable bins, with no gaps.
+    textures: Vec<Vec<f32>>,
 }
 
 impl Artefacts {
@@ -50,7 +52,13 @@ impl Artefacts {
         shapes.push(bins().map(|bin| f32::from(Chrom::numbered(19) == Some(bin.chrom))).collect());
         shapes.push(bins().map(|bin| (build.length(bin.chrom) as f32).ln()).collect());
         shapes.iter_mut().for_each(|shape| standardise(shape));
-        Artefacts { grid, gc, shapes }
+        let texture = |template: &Template| {
+            let values = Projection { from: template.grid, to: grid }.blend(&template.values);
+            let usable = (0..grid.autosomal_bins()).filter(|&bin| tracks.is_usable(bin) && !values[bin].is_nan());
+            usable.map(|bin| values[bin]).collect::<Vec<_>>()
+        };
+        let means = templates.0.iter().filter(|template| template.name.ends_with(" mean"));
+        Artefacts { textures: means.map(texture).filter(|values| !values.is_empty()).collect(), grid, gc, shapes }
     }
 
     /// The smooth patterns that drift is made of, each with mean 0 and RMS 1.
@@ -71,6 +79,20 @@ impl Artefacts {
         let waves = interpolate(&knots, spacing as usize);
         for ((value, wave), gc) in log2.iter_mut().zip(waves).zip(&self.gc) {
             *value += height * wave * (1.0 + lean * gc);
+        }
+    }
+
+    /// Adds a part of a real lab's pattern, moved along the genome so that no template explains it. It has the rare
+    /// tall bumps that waves lack, and keeps the network from learning the training labs' patterns by heart.
+    pub fn add_foreign_pattern(&self, log2: &mut [f32], rng: &mut Rng) {
+        let Some(texture) = self.textures.choose(rng) else { return };
+        let size = log_uniform(rng, 0.08, 0.7) * if chance(rng, 0.5) { 1.0 } else { -1.0 };
+        let (mut start, mut rest) = (rng.random_range(0..texture.len()), log2);
+        while let Some(part) =
+            rest.split_off_mut(..rest.len().min(texture.len() - start)).filter(|part| !part.is_empty())
+        {
+            add_scaled(part, size, &texture[start..]);
+            start = 0;
         }
     }
 

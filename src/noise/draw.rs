@@ -35,6 +35,12 @@ pub struct NoiseSettings {
     pub drift: f32,
     /// The log-normal spread of the drift's size.
     pub drift_spread: f32,
+    /// The share of labs with a pattern of their own, made from a real lab's.
+    pub foreign: f32,
+    /// The share of labs whose counts still show the reads lost to gaps, repeats and a MAPQ filter.
+    pub raw_counts: f32,
+    /// The share of libraries with a sharp dropout at one end of the GC range.
+    pub gc_dropout: f32,
 }
 
 impl Default for NoiseSettings {
@@ -49,6 +55,9 @@ impl Default for NoiseSettings {
             clean: 0.12,
             drift: 0.003,
             drift_spread: 0.7,
+            foreign: 0.4,
+            raw_counts: 0.5,
+            gc_dropout: 0.1,
         }
     }
 }

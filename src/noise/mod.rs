@@ -3,6 +3,7 @@
 mod artefacts;
 mod batch;
 mod draw;
+mod losses;
 mod mixture;
 mod pca;
 
@@ -13,6 +14,7 @@ use rayon::prelude::*;
 pub use artefacts::Artefacts;
 pub use batch::{Batch, MIN_CONTROLS};
 pub use draw::NoiseSettings;
+pub use losses::Losses;
 
 use crate::archive::{ArrayReader, ArrayWriter, Stored};
 use crate::input::{self, ReadOptions};
@@ -81,7 +83,6 @@ fn batch_folders(folder: &Path) -> Vec<PathBuf> {
 
 impl Stored for NoiseModel {
     const KIND: &'static str = "noise model";
-    const VERSION: u32 = 1;
     type Contents = Vec<Batch>;
 
     fn pack(&self, arrays: &mut ArrayWriter) -> Vec<Batch> {

@@ -42,6 +42,18 @@ pub fn median(values: impl IntoIterator<Item = f32>) -> f32 {
     quantile(values, 0.5)
 }
 
+/// The least value with half of the weight at or below it, or NaN if there are none. Pairs are of value and weight.
+pub fn weighted_median(pairs: impl IntoIterator<Item = (f32, f32)>) -> f32 {
+    let mut pairs: Vec<(f32, f32)> = pairs.into_iter().collect();
+    pairs.sort_unstable_by(|a, b| a.0.total_cmp(&b.0));
+    let mut left = pairs.iter().map(|pair| pair.1).sum::<f32>() / 2.0;
+    let reached = pairs.iter().find(|pair| {
+        left -= pair.1;
+        left <= 0.0
+    });
+    reached.map_or(f32::NAN, |pair| pair.0)
+}
+
 /// The median absolute deviation of the values that are not NaN, scaled to a normal SD.
 pub fn mad(values: &[f32]) -> f32 {
     let centre = median(values.iter().copied());

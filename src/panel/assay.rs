@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::{Panel, PanelError, templates_fingerprint};
+use super::{Panel, PanelError};
 use crate::estimate::{Estimate, Estimator};
 use crate::input::Sample;
 use crate::network::Model;
@@ -21,13 +21,12 @@ impl<'m> Assay<'m> {
         Assay { whole: Estimator::new(model).into(), panel: None }
     }
 
-    /// Refuses a panel that extends another model's templates.
+    /// The model with a panel, which any model may have built. Only a panel that ctfrac 0.2.0 built with a custom
+    /// model is refused, under another.
     pub fn with_panel(model: &'m Model, panel: Panel) -> Result<Self, PanelError> {
-        if panel.extends != templates_fingerprint(&model.templates) {
-            return Err(PanelError::OtherModel);
-        }
-        let whole = Estimator::with_templates(model, &panel.templates(None)).into();
-        Ok(Assay { whole, panel: Some((panel, Estimator::new(model))) })
+        let bridge = panel.bridge_to(model)?;
+        let whole = Estimator::with_templates(model, &bridge.extended(&panel.templates(None))).into();
+        Ok(Assay { whole, panel: Some((panel, Estimator::with_templates(model, &bridge))) })
     }
 
     /// The model.

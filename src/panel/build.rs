@@ -11,7 +11,7 @@ use crate::genome::{Grid, Projection};
 use crate::input::Sample;
 use crate::network::Model;
 use crate::noise::MIN_CONTROLS;
-use crate::numeric::{known, median, neighbour_noise};
+use crate::numeric::{add_scaled, known, median, neighbour_noise};
 
 /// The most controls that a panel takes. Its gain levels off far below this.
 pub const MAX_CONTROLS: usize = 2000;
@@ -89,7 +89,15 @@ impl Panel {
             }
         }
         let (size_selection, extends) = (size_selection(&samples[0]), templates_fingerprint(&model.templates));
-        Ok(Panel { grid, size_selection, extends, controls, totals: Vec::new() }.with_totals())
+        let mut removed = vec![0.0; grid.autosomal_bins()];
+        for Estimate { profile, .. } in kept.iter().map(|&index| &alone[index]) {
+            let background = Projection { from: profile.grid, to: grid }.blend(&profile.background);
+            add_scaled(&mut removed, (kept.len() as f32).recip(), &background);
+        }
+        // NaN would mask the bin.
+        removed.iter_mut().filter(|value| value.is_nan()).for_each(|value| *value = 0.0);
+        Ok(Panel { grid, size_selection, extends, has_removed: true, removed, controls, totals: Vec::new() }
+            .with_totals())
     }
 }
 

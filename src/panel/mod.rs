@@ -17,15 +17,19 @@ pub use assay::Assay;
 pub use build::{Built, MAX_CONTROLS};
 pub use check::{Checked, Performance, Reading, Verdict};
 
-use crate::archive::{ArrayReader, ArrayWriter, Stored, fingerprint};
+use crate::archive::{ArrayReader, ArrayWriter, Object, Stored, fingerprint};
 use crate::genome::Grid;
 use crate::input::Sample;
+use crate::network::Model;
 use crate::noise::MIN_CONTROLS;
 use crate::numeric::{median, neighbour_noise};
 use crate::profile::{Template, Templates, is_wild};
 
 /// A bin whose mean lies this far from its neighbours', in log2, is masked rather than corrected.
 const WILD_LOG2: f32 = 0.2;
+
+/// The templates of the model in ctfrac 0.2.0. Today's come from the same controls, and remove all that those did.
+const TEMPLATES_OF_0_2_0: &str = "36accd28b1f6";
 
 /// Why a panel cannot be built or used.
 #[derive(Debug, thiserror::Error)]
@@ -36,8 +40,10 @@ pub enum PanelError {
     /// Too few controls are left. It holds the others' names and faults.
     #[error("fewer than {MIN_CONTROLS} controls are usable, so add more:\n{}", .0.join("\n"))]
     TooFewUsable(Vec<String>),
-    /// The panel extends other templates than the model's.
-    #[error("it was built for a model with other templates; build it again with `ctfrac panel` and this model")]
+    /// The panel lacks the part of the lab's background that its own model removed.
+    #[error(
+        "ctfrac 0.2.0 built it for another custom model; give that model, or build it again with `ctfrac panel` and this model"
+    )]
     OtherModel,
     /// Size selection changes the background, so it must be the same throughout.
     #[error("{sample} has {}, but the panel has {}; count both with the same --fragment-length", selection(.own), selection(.panel))]
@@ -91,6 +97,11 @@ pub struct Panel {
     pub size_selection: Option<RangeInclusive<u32>>,
     /// The fingerprint of the model templates that the controls were corrected with.
     extends: String,
+    /// Whether the file holds `removed`. Those of ctfrac 0.2.0 do not.
+    has_removed: bool,
+    /// The mean background that this correction took from them, per autosomal bin.
+    #[serde(skip)]
+    removed: Vec<f32>,
     controls: Vec<Control>,
     /// Per bin, the weighted sum of the controls that have it, and their weight.
     #[serde(skip)]
@@ -127,6 +138,15 @@ impl Panel {
         };
         let values = mean.iter().enumerate().map(unless_wild).collect();
         Templates(vec![Template { name: "panel mean".to_owned(), grid: self.grid, values }])
+    }
+
+    /// What `model` needs beside [`Panel::templates`]: if it is not the panel's own, the background that that one removed.
+    fn bridge_to(&self, model: &Model) -> Result<Templates, PanelError> {
+        if self.extends == templates_fingerprint(&model.templates) || self.extends == TEMPLATES_OF_0_2_0 {
+            return Ok(Templates::default());
+        }
+        let removed = Template { name: "panel background".to_owned(), grid: self.grid, values: self.removed.clone() };
+        self.has_removed.then(|| Templates(vec![removed])).ok_or(PanelError::OtherModel)
     }
 
     /// Refuses a sample that the panel cannot soundly be converted for.
@@ -179,10 +199,14 @@ pub(crate) fn templates_fingerprint(templates: &Templates) -> String {
 
 impl Stored for Panel {
     const KIND: &'static str = "panel";
-    const VERSION: u32 = 1;
     type Contents = Panel;
 
+    fn migrate_from_version_1(contents: &mut Object) {
+        contents.insert("has_removed".to_owned(), false.into());
+    }
+
     fn pack(&self, arrays: &mut ArrayWriter) -> Panel {
+        arrays.compact("removed", &self.removed);
         for (index, control) in self.controls.iter().enumerate() {
             arrays.compact(format!("control.{index}"), &control.log2);
         }
@@ -198,6 +222,9 @@ impl Stored for Panel {
             if control.log2.iter().any(|value| value.is_infinite()) {
                 return Err(format!("the control {} is not finite", control.name));
             }
+        }
+        if panel.has_removed {
+            panel.removed = arrays.get("removed", panel.grid.autosomal_bins())?;
         }
         Ok(panel.with_totals())
     }

@@ -84,7 +84,7 @@ impl<'a> Regression<'a> {
         });
         let products = DVector::from_fn(terms, |term, _| f64::from(products[term]) * unit(term));
         let mut coefficients = vec![0.0; width];
-        for (term, solved) in normal.lu().solve(&products).iter().flatten().enumerate() {
+        for (term, solved) in normal.cholesky().map(|factor| factor.solve(&products)).iter().flatten().enumerate() {
             coefficients[term] = (solved * unit(term)) as f32;
         }
         regressors.combined(&coefficients)

@@ -9,7 +9,8 @@ use multiversion::multiversion;
 
 use super::design::Design;
 use super::pieces::{arms, partition};
-use super::{Event, EventKind, Log2Ratios, Mask, Piece, Profile, Templates, background, despike, origin, sex};
+use super::{Event, EventKind, Log2Ratios, Mask, Piece, Preprocessing, Profile, SexEvidence, Templates};
+use super::{background, despike, dropout, origin};
 use crate::genome::{Chrom, Grid};
 use crate::input::{Coverage, Unit};
 use crate::numeric::{exp2, gather, log2, mean, neighbour_noise, sum_by};
@@ -25,14 +26,20 @@ const SHARED_WITH_Y: [Range<u32>; 2] = [0..2_800_000, 88_000_000..93_500_000];
 /// Removes the background from samples, with one set of templates.
 #[derive(Debug)]
 pub struct Corrector {
+    preprocessing: Preprocessing,
     templates: Templates,
     designs: Mutex<HashMap<Grid, Arc<Design>>>,
 }
 
 impl Corrector {
-    /// With no templates, it corrects for GC and mappability alone.
+    /// With the current preprocessing. With no templates, it corrects for the sequence alone.
     pub fn new(templates: Templates) -> Corrector {
-        Corrector { templates, designs: Mutex::default() }
+        Corrector::with_preprocessing(Preprocessing::CURRENT, templates)
+    }
+
+    /// With the preprocessing that a model was trained with.
+    pub fn with_preprocessing(preprocessing: Preprocessing, templates: Templates) -> Corrector {
+        Corrector { preprocessing, templates, designs: Mutex::default() }
     }
 
     /// The patterns that it removes.
@@ -43,7 +50,8 @@ impl Corrector {
     /// The corrector with `more` templates. For samples on `grid`, it is quicker to make than a new one.
     pub fn extended(&self, more: &Templates, grid: Grid) -> Corrector {
         let design = Arc::new(self.design(grid).extended(more));
-        Corrector { templates: self.templates.extended(more), designs: Mutex::new(HashMap::from([(grid, design)])) }
+        let designs = Mutex::new(HashMap::from([(grid, design)]));
+        Corrector { preprocessing: self.preprocessing, templates: self.templates.extended(more), designs }
     }
 
     /// Why each bin of `grid` is left out of every sample, if it is.
@@ -53,7 +61,7 @@ impl Corrector {
 
     fn design(&self, grid: Grid) -> Arc<Design> {
         let mut designs = self.designs.lock().unwrap_or_else(PoisonError::into_inner);
-        designs.entry(grid).or_insert_with(|| Arc::new(Design::new(&self.templates, grid))).clone()
+        designs.entry(grid).or_insert_with(|| Arc::new(Design::new(self.preprocessing, &self.templates, grid))).clone()
     }
 
     /// Masks, fits, subtracts and labels. Multiplying every count by a constant changes nothing.
@@ -61,7 +69,10 @@ impl Corrector {
         let (grid, design) = (coverage.grid, self.design(coverage.grid));
         let (mut log2, mut masks) = (raw_log2(coverage), design.masks.clone());
         let present = with_data(&log2, &mut masks);
-        let (observed, on_x_or_y) = present.split_at(present.partition_point(|&bin| bin < grid.autosomal_bins()));
+        let (autosomal, on_x_or_y) = present.split_at(present.partition_point(|&bin| bin < grid.autosomal_bins()));
+        let (dropouts, mut observed) = (dropout::find(&log2, autosomal, grid), autosomal.to_vec());
+        dropouts.iter().for_each(|event| observed.retain(|bin| !event.bins.contains(bin)));
+        let observed = &observed[..];
 
         let centre = sum_by(&gather(&log2, observed), |value| value.clamp(-64.0, 64.0)) / observed.len().max(1) as f32;
         log2.iter_mut().for_each(|value| *value = (*value - centre).clamp(-MAX_LOG2, MAX_LOG2));
@@ -74,15 +85,14 @@ impl Corrector {
         let on_x: Vec<usize> = on_x_or_y.iter().copied().filter(|&bin| is_only_on_x(grid, bin)).collect();
         // X has no mask of unstable bins and, in a man, half the reads.
         let x_noise = neighbour_noise(&gather(&log2, &on_x)).max(noise);
-        let mut weights = vec![0.0; grid.bin_count()];
-        observed.iter().chain(&on_x).for_each(|&bin| weights[bin] = (noise * LN_2).powi(-2));
+        let weights = weights(&background, (noise * LN_2).powi(-2), [observed, &on_x]);
         let mut profile = Profile {
-            sex: sex::call(coverage, &log2, &masks),
+            sex: SexEvidence::measure(coverage, &log2, &masks),
             log2: Log2Ratios(log2),
             background: Log2Ratios(background),
             noise: noise * LN_2,
             pieces: Vec::new(),
-            events: Vec::new(),
+            events: dropouts,
             grid,
             weights,
             masks,
@@ -112,9 +122,10 @@ impl Profile {
 
     /// Each of `events` replaces the focal events inside it.
     fn add_other_causes(&mut self, events: Vec<Event>) {
-        self.events.retain(|focal| events.iter().all(|event| !event.bins.contains(&focal.bins.start)));
+        let is_covered = |focal: &Event| events.iter().any(|event| event.bins.contains(&focal.bins.start));
+        self.events.retain(|event| event.kind != EventKind::Focal || !is_covered(event));
         self.events.extend(events);
-        self.events.sort_by_key(|event| event.bins.start);
+        self.events.sort_by_key(|event| (event.kind == EventKind::Focal, event.bins.start));
     }
 }
 
@@ -145,6 +156,15 @@ fn with_data(log2: &[f32], masks: &mut [Option<Mask>]) -> Vec<usize> {
     bins
 }
 
+/// The `typical` weight at each of `bins`, less where the background takes reads away, and 0 elsewhere.
+#[multiversion(targets("x86_64+avx512f", "x86_64+avx2"))]
+fn weights(background: &[f32], typical: f32, bins: [&[usize]; 2]) -> Vec<f32> {
+    let mut weights = vec![0.0; background.len()];
+    bins.iter().for_each(|bins| bins.iter().for_each(|&bin| weights[bin] = typical));
+    weights.iter_mut().zip(background).for_each(|(weight, background)| *weight *= exp2(background.clamp(-2.0, 1.0)));
+    weights
+}
+
 fn is_only_on_x(grid: Grid, index: usize) -> bool {
     let bin = grid.bin(index);
     bin.chrom == Chrom::X && SHARED_WITH_Y.iter().all(|part| bin.end <= part.start || part.end <= bin.start)
@@ -153,8 +173,8 @@ fn is_only_on_x(grid: Grid, index: usize) -> bool {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::genome::{Build, Chrom, Tracks};
-    use crate::profile::{Sex, Variant, gc_score};
+    use crate::genome::{Build, Chrom, Sex, Tracks};
+    use crate::profile::{Variant, gc_score};
     use crate::random::{normal, stream};
 
     /// Counts with a strong GC bias and 2% noise, times `signal` at each bin's chromosome and megabase.

@@ -1,8 +1,7 @@
 //! The mask and the regressors of the background fit, on one grid.
 
 use super::regressors::Regressors;
-use super::sequence::sequence_terms;
-use super::{Mask, Templates};
+use super::{Mask, Preprocessing, Templates};
 use crate::genome::{Grid, Projection, Tracks};
 use crate::numeric::{gather, mean};
 
@@ -25,10 +24,10 @@ pub(super) struct Design {
 }
 
 impl Design {
-    pub fn new(templates: &Templates, grid: Grid) -> Design {
+    pub fn new(preprocessing: Preprocessing, templates: &Templates, grid: Grid) -> Design {
         let unstable = vec![0.0; Grid::finest(grid.build()).bin_count()];
-        let sequence = sequence_terms(Tracks::of(grid.build())).map(|fine| coarsened(fine, grid));
-        Design::assemble(grid, unstable, Regressors::new(grid.bin_count()), sequence.into(), templates)
+        let sequence = preprocessing.terms(grid.build()).into_iter().map(|fine| coarsened(fine, grid));
+        Design::assemble(grid, unstable, Regressors::new(grid.bin_count()), sequence.collect(), templates)
     }
 
     /// The design with `more` templates, which saves carrying the others to this grid again.

@@ -35,6 +35,10 @@ pub enum EventKind {
     Focal,
     /// A variant in every cell of the body.
     Inherited(Variant),
+    /// A lone change that clonal haematopoiesis typically makes, in some of the cells.
+    BloodClone,
+    /// Fewer reads than the tumour can explain.
+    Dropout,
 }
 
 /// The kinds of inherited event.
@@ -55,6 +59,8 @@ impl EventKind {
         match self {
             EventKind::Focal => "focal",
             EventKind::Inherited(_) => "germline",
+            EventKind::BloodClone => "blood_clone",
+            EventKind::Dropout => "dropout",
         }
     }
 }
@@ -76,6 +82,12 @@ impl fmt::Display for Event {
             EventKind::Inherited(Variant::Trisomy) => return write!(f, "constitutional trisomy {}", self.chrom),
             EventKind::Inherited(Variant::Deletion) => "germline deletion",
             EventKind::Inherited(Variant::Duplication) => "germline duplication",
+            EventKind::Dropout => "dropout",
+            EventKind::BloodClone => {
+                let (chrom, cells) = (self.chrom, 200.0 * (self.ratio / self.around - 1.0).abs());
+                let change = if self.ratio > self.around { format!("+{chrom}") } else { format!("del({chrom}q)") };
+                return write!(f, "clonal haematopoiesis: a lone {change} in about {cells:.0}% of cells");
+            }
         };
         let megabases = |position: u32| f64::from(position) / 1e6;
         write!(f, "{what} at chr{}:{}-{} Mb", self.chrom, megabases(self.start), megabases(self.end))

@@ -6,6 +6,7 @@
 mod background;
 mod correct;
 mod design;
+mod dropout;
 mod event;
 mod focal;
 mod origin;
@@ -21,13 +22,13 @@ pub use correct::Corrector;
 pub use event::{Event, EventKind, Variant};
 pub use focal::{despike, is_wild};
 pub use pieces::Piece;
-pub use sequence::gc_score;
-pub use sex::{Sex, SexEvidence};
+pub use sequence::{Preprocessing, gc_score};
+pub use sex::SexEvidence;
 pub use templates::{Template, Templates};
 pub use values::{Log2Ratios, Ratios};
 pub use view::View;
 
-use crate::genome::Grid;
+use crate::genome::{Chrom, Grid};
 
 /// A sample with its background removed. Each per-bin vector covers the whole of `grid`.
 #[derive(Clone, Debug)]
@@ -42,7 +43,7 @@ pub struct Profile {
     pub masks: Vec<Option<Mask>>,
     /// Runs of constant level over chromosomes 1-22 and X, in order. None crosses a centromere.
     pub pieces: Vec<Piece>,
-    /// What stands out, in order of position.
+    /// What stands out: first the events with another cause than the tumour, then the focal ones, each in order.
     pub events: Vec<Event>,
     /// The SD of a typical bin's linear ratio, measured between neighbours.
     pub noise: f32,
@@ -83,13 +84,21 @@ impl Profile {
 
     /// The events that are not put down to the tumour.
     pub fn other_causes(&self) -> impl Iterator<Item = &Event> {
-        self.events.iter().filter(|event| event.kind != EventKind::Focal)
+        self.events.iter().take_while(|event| event.kind != EventKind::Focal)
     }
 
     /// The one of [`Profile::other_causes`] that covers `bin`, if any.
     pub fn other_cause_at(&self, bin: usize) -> Option<&Event> {
-        let earlier = &self.events[..self.events.partition_point(|event| event.bins.start <= bin)];
-        earlier.last().filter(|event| event.kind != EventKind::Focal && event.bins.contains(&bin))
+        self.other_causes().find(|event| event.bins.contains(&bin))
+    }
+
+    /// The autosomes with data for under a tenth of their mappable bins.
+    pub fn missing_chromosomes(&self) -> Vec<Chrom> {
+        let is_missing = |&chrom: &Chrom| {
+            let count = |mask| self.masks[self.grid.range(chrom)].iter().filter(|&&other| other == mask).count();
+            9 * count(None) < count(Some(Mask::NoData))
+        };
+        Chrom::autosomes().filter(is_missing).collect()
     }
 
     /// Why the estimate leaves `bin` out, by the name that output files give it.

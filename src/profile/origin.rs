@@ -1,55 +1,214 @@
-//! Inherited copy-number variants, which have full amplitude and are not tumour.
+//! Whether a run that stands out is the tumour's, or has another cause. That is a question of likelihood.
+//!
+//! A tumour moves all of its runs by multiples of one step. An inherited variant moves its run by a half, and a blood
+//! clone moves one of a few known places, alone. Each cause gives a run a density: how many such runs a genome has per
+//! unit of shift. The step is unknown, so a run's odds are averaged over its posterior, which all of the runs decide.
+
+use std::f32::consts::{LOG2_E, TAU};
+use std::ops::Range;
+
+use multiversion::multiversion;
 
 use super::{Event, EventKind, Piece, Profile, Variant};
-use crate::genome::Grid;
+use crate::genome::{Build, Chrom};
+use crate::numeric::{exp2, log2, median, weighted_median};
 
-/// Inherited variants of autosomes are rarely longer, whole chromosomes aside.
-const MAX_BASES: u32 = 20_000_000;
-/// More events than this in one genome look like a tumour's amplicons.
-const MAX_EVENTS: usize = 3;
-/// A tumour whose copies are steps of this size, over this share of the genome, could have made the event.
-const TUMOR_STEP: f32 = 0.06;
-const MAX_ALTERED_SHARE: f32 = 0.04;
-/// The chromosomes whose trisomies people are born with.
+/// A piece stands out if it shifts by this share of the usual level, and by this many SDs, drift included.
+const LEAST_SHIFT: f32 = 0.02;
+const LEAST_SDS: f32 = 5.0;
+const DRIFT: f32 = 0.003;
+
+/// The readings of the genome: no step, then steps even in the logarithm. Plasma always holds some healthy DNA, so none reaches a half.
+const READINGS: usize = 64;
+const STEP_RANGE: Range<f32> = 0.01..0.475;
+/// The prior odds of a tumour whose steps show, but in as few runs as the other causes make.
+const QUIET_TUMOR_ODDS: f32 = 0.015;
+/// The shares of a tumour's runs that lie one to four steps away. The rest are subclonal or further.
+const ON_STEP: [f32; 4] = [0.56, 0.16, 0.05, 0.03];
+/// The relative SD of a run about its step.
+const STEP_SCATTER: f32 = 0.03;
+
+/// Inherited variants and blood clones per genome. Both are far above the population's rates, since taking one for a
+/// tumour is the worse mistake.
+const INHERITED_RATE: f32 = 0.05;
+const BLOOD_CLONE_RATE: f32 = 0.1;
+/// An inherited variant's shift, which stray reads keep just under a half, and its SD.
+const INHERITED_SHIFT: f32 = 0.495;
+const INHERITED_SD: f32 = 0.012;
+/// People are not born with longer variants, but for the trisomies of these chromosomes.
+const LONGEST_INHERITED: u32 = 40_000_000;
 const VIABLE_TRISOMIES: [usize; 3] = [13, 18, 21];
+/// Amplicons and the background's dips are shorter than this.
+const LONGEST_FOCAL: u32 = 12_000_000;
+/// The mean shift of those dips.
+const DIP: f32 = 0.025;
+/// A blood clone's shift is this many times the median piece's, or more.
+const LONE: f32 = 8.0;
 
-/// Finds the events.
+/// Neighbouring pieces that stand out alike.
+struct Run {
+    chrom: Chrom,
+    bins: Range<usize>,
+    bases: Range<u32>,
+    is_whole_chromosome: bool,
+    /// Its ratio over the usual one, less 1.
+    shift: f32,
+    sd: f32,
+}
+
+/// The runs that are likelier to have another cause than to be the tumour's.
 pub(super) fn other_causes(profile: &Profile) -> Vec<Event> {
-    let (pieces, grid, noise) = (profile.autosomal_pieces(), profile.grid, profile.noise);
-    // A bin that an event only partly covers pulls its ratio towards 1, hence the wide margins.
-    let departs = |piece: &Piece, least: f32| {
-        let shift = (piece.ratio - 1.0).abs();
-        shift > least && shift * (piece.measured as f32).sqrt() > 4.0 * noise
-    };
-    let stands_out = |piece: &Piece| departs(piece, 0.2);
-    let bins = |keep: &dyn Fn(&Piece) -> bool| {
-        pieces.iter().filter(|piece| keep(piece)).map(|piece| piece.measured).sum::<usize>() as f32
-    };
-    if bins(&|piece| departs(piece, TUMOR_STEP) && !stands_out(piece)) > MAX_ALTERED_SHARE * bins(&|_| true) {
+    let pieces = profile.autosomal_pieces();
+    let usual = weighted_median(pieces.iter().map(|piece| (piece.ratio, piece.measured as f32)));
+    let unrest = weighted_median(pieces.iter().map(|piece| ((piece.ratio / usual - 1.0).abs(), piece.measured as f32)));
+    let runs = runs(profile, usual);
+    let causes: Vec<_> = runs.iter().map(|run| run.other_cause(profile.grid.build(), unrest)).collect();
+    let is_candidate = |index: &usize| causes[*index].1 > 1e-3;
+    if !(0..runs.len()).any(|index| is_candidate(&index)) {
         return Vec::new();
     }
-    let side = |piece: &Piece| (grid.bin(piece.bins.start).chrom, stands_out(piece), piece.ratio > 1.0);
-    let runs = pieces.chunk_by(|a, b| side(a) == side(b)).filter(|run| stands_out(&run[0]));
-    match runs.map(|run| classify(run, pieces, grid)).collect::<Option<Vec<_>>>() {
-        Some(events) if events.len() <= MAX_EVENTS => events,
-        _ => Vec::new(),
+    // A tumour with many runs has more of any one kind.
+    let richness = causes.iter().filter(|cause| cause.1 < 0.1).count().max(1) as f32;
+    let steps: [f32; READINGS] = std::array::from_fn(step);
+    let totals: Vec<_> =
+        runs.iter().zip(&causes).map(|(run, cause)| densities(run, &steps, richness, cause.1)).collect();
+    let mut log_weights = [log2(QUIET_TUMOR_ODDS / (READINGS - 1) as f32); READINGS];
+    log_weights[0] = 0.0;
+    for totals in &totals {
+        log_weights.iter_mut().zip(totals).for_each(|(log_weight, &total)| *log_weight += log2(total));
+    }
+    let top = log_weights.iter().copied().fold(f32::MIN, f32::max);
+    let weights: Vec<f32> = log_weights.iter().map(|log_weight| exp2((log_weight - top).max(-40.0))).collect();
+    let is_likelier = |&index: &usize| {
+        let share = weights.iter().zip(&totals[index]).map(|(weight, total)| weight * causes[index].1 / total);
+        2.0 * share.sum::<f32>() > weights.iter().sum()
+    };
+    let event = |index: usize| {
+        let Run { bins, shift, sd, .. } = &runs[index];
+        Event::new(causes[index].0, profile.grid, bins.clone(), [usual * (1.0 + shift), usual, usual * sd])
+    };
+    (0..runs.len()).filter(is_candidate).filter(is_likelier).map(event).collect()
+}
+
+fn step(reading: usize) -> f32 {
+    STEP_RANGE.start * exp2(log2(STEP_RANGE.end / STEP_RANGE.start) * reading as f32 / (READINGS - 1) as f32)
+}
+
+/// Under each reading, the density of such runs from the `other` cause, the background and the tumour.
+#[multiversion(targets("x86_64+avx512f", "x86_64+avx2"))]
+fn densities(run: &Run, steps: &[f32; READINGS], richness: f32, other: f32) -> [f32; READINGS] {
+    let (size, is_focal) = (run.shift.abs(), run.bases.len() as u32 <= LONGEST_FOCAL);
+    let falling = |exponent: f32| exp2((-LOG2_E * exponent).max(-40.0));
+    let background = 1e-4 + falling(size / DIP) / DIP * if is_focal { 0.3 } else { 0.03 };
+    // An amplicon shows even where the tumour is too faint for its steps to.
+    let amplicon = if is_focal && run.shift > 0.0 { 0.25 / (size + 0.1) } else { 0.0 };
+    let mut densities = [other + background + richness * amplicon; READINGS];
+    let variance = run.sd.powi(2) + (STEP_SCATTER * size).powi(2);
+    // Gains reach further than losses, which end at no copies.
+    let (peak, reach) = ((TAU * variance).sqrt().recip(), if run.shift > 0.0 { 2.5 } else { 1.0 });
+    for (density, &step) in densities.iter_mut().zip(steps).skip(1) {
+        let near = |steps: usize| ON_STEP[steps - 1] * falling((size - steps as f32 * step).powi(2) / (2.0 * variance));
+        let between = 0.2 * falling(size / (reach * step)) / (reach * step);
+        *density += 0.5 * richness * (peak * (near(1) + near(2) + near(3) + near(4)) + between);
+    }
+    densities
+}
+
+fn runs(profile: &Profile, usual: f32) -> Vec<Run> {
+    let (grid, pieces) = (profile.grid, profile.autosomal_pieces());
+    let shift = |piece: &Piece| piece.ratio / usual - 1.0;
+    let stands_out =
+        |piece: &Piece| shift(piece).abs() > LEAST_SHIFT.max(LEAST_SDS * (piece.variance + DRIFT * DRIFT).sqrt());
+    let chrom = |piece: &Piece| grid.bin(piece.bins.start).chrom;
+    // A piece of one bin is an event's edge, which it only partly covers.
+    let alike = |a: &Piece, b: &Piece| {
+        let (ratio, is_edge) = (shift(a) / shift(b), a.measured.min(b.measured) == 1);
+        stands_out(a)
+            && stands_out(b)
+            && chrom(a) == chrom(b)
+            && ((0.6..1.7).contains(&ratio) || (is_edge && ratio > 0.0))
+    };
+    let run = |parts: &[Piece]| {
+        let (chrom, bins) = (chrom(&parts[0]), parts[0].bins.start..parts[parts.len() - 1].bins.end);
+        let measured = |parts: &[Piece]| parts.iter().map(|piece| piece.measured).sum::<usize>();
+        let before = |bin: usize| pieces.partition_point(|piece| piece.bins.start < bin);
+        let on_chrom = measured(&pieces[before(grid.range(chrom).start)..before(grid.range(chrom).end)]);
+        let (ratio, sd) = inner_level(profile, parts);
+        Run {
+            bases: grid.bin(bins.start).start..grid.bin(bins.end - 1).end,
+            is_whole_chromosome: 10 * measured(parts) >= 8 * on_chrom,
+            shift: ratio / usual - 1.0,
+            sd: sd / usual,
+            chrom,
+            bins,
+        }
+    };
+    pieces.chunk_by(alike).filter(|parts| stands_out(&parts[0])).map(run).collect()
+}
+
+/// A run's ratio and its SD, without the two bins at its ends, which the event may only partly cover.
+fn inner_level(profile: &Profile, parts: &[Piece]) -> (f32, f32) {
+    /// The SD that partial cover gives a run with no inner bin.
+    const UNCOVERED: f32 = 0.08;
+    /// In a piece of this many bins, the ends hardly count.
+    const LONG: usize = 60;
+    let longest = parts.iter().max_by_key(|piece| piece.measured).unwrap_or(&parts[0]);
+    if longest.measured >= LONG {
+        return (longest.ratio, (longest.variance * longest.ratio).sqrt());
+    }
+    let bins = (parts[0].bins.start..parts[parts.len() - 1].bins.end).filter(|&bin| profile.weights[bin] > 0.0);
+    let values: Vec<f32> = bins.map(|bin| profile.log2[bin]).collect();
+    match &values[..] {
+        [_, inner @ .., _] if !inner.is_empty() => {
+            let ratio = exp2(median(inner.iter().copied()));
+            (ratio, 1.2 * profile.noise * (ratio / inner.len() as f32).sqrt())
+        }
+        ends => {
+            let furthest = ends.iter().copied().max_by(|a, b| a.abs().total_cmp(&b.abs())).unwrap_or(0.0);
+            (exp2(furthest), profile.noise.hypot(UNCOVERED))
+        }
     }
 }
 
-/// The event that a run of outlying pieces is, or `None` if inheritance cannot explain it.
-fn classify(run: &[Piece], all: &[Piece], grid: Grid) -> Option<Event> {
-    let measured: usize = run.iter().map(|piece| piece.measured).sum();
-    let ratio = run.iter().map(|piece| piece.ratio * piece.measured as f32).sum::<f32>() / measured as f32;
-    let (first, last) = (grid.bin(run[0].bins.start), grid.bin(run[run.len() - 1].bins.end - 1));
-    let chrom = first.chrom;
-    let on_chrom: usize =
-        all.iter().filter(|piece| grid.range(chrom).contains(&piece.bins.start)).map(|piece| piece.measured).sum();
-    let bins = run[0].bins.start..run[run.len() - 1].bins.end;
-    let event = |variant| Event::new(EventKind::Inherited(variant), grid, bins, [ratio, 1.0, run[0].variance.sqrt()]);
-    if VIABLE_TRISOMIES.contains(&(chrom.index() + 1)) && 10 * measured >= 8 * on_chrom && (1.35..1.7).contains(&ratio)
-    {
-        return Some(event(Variant::Trisomy));
+impl Run {
+    /// The likeliest cause other than the tumour, and its density. `unrest` is the median piece's shift.
+    fn other_cause(&self, build: Build, unrest: f32) -> (EventKind, f32) {
+        let size = self.shift.abs();
+        let inherited = self.variant().map(|variant| {
+            // Student's t with 4 degrees of freedom.
+            let sd = self.sd.hypot(INHERITED_SD);
+            let density = 0.375 / sd * (1.0 + ((size - INHERITED_SHIFT) / sd).powi(2) / 4.0).powf(-2.5);
+            (EventKind::Inherited(variant), INHERITED_RATE * density)
+        });
+        // Even in the logarithm of the shift, from the least up to a half.
+        let clone = (self.is_typical_of_blood(build) && (LONE * unrest..0.5).contains(&size))
+            .then(|| (EventKind::BloodClone, BLOOD_CLONE_RATE / (size * (0.5 / LEAST_SHIFT).ln())));
+        let dropout = (self.shift < -0.6).then_some((EventKind::Dropout, 0.05));
+        let causes = [inherited, clone, dropout].into_iter().flatten();
+        causes.max_by(|a, b| a.1.total_cmp(&b.1)).unwrap_or((EventKind::Focal, 0.0))
     }
-    let plausible = last.end - first.start <= MAX_BASES && ratio < 1.75;
-    plausible.then(|| event(if ratio < 1.0 { Variant::Deletion } else { Variant::Duplication }))
+
+    fn variant(&self) -> Option<Variant> {
+        if self.is_whole_chromosome {
+            return (self.shift > 0.0 && VIABLE_TRISOMIES.contains(&(self.chrom.index() + 1)))
+                .then_some(Variant::Trisomy);
+        }
+        let variant = if self.shift < 0.0 { Variant::Deletion } else { Variant::Duplication };
+        (self.bases.len() as u32 <= LONGEST_INHERITED).then_some(variant)
+    }
+
+    /// Whether it is +12, or a deletion inside 20q or 13q over the part that blood clones lose: 20q12 and 13q14.
+    fn is_typical_of_blood(&self, build: Build) -> bool {
+        let inside_arm =
+            !self.is_whole_chromosome && self.bases.start + 5_000_000 > crate::genome::centromere(build, self.chrom);
+        let loses = |part: Range<u32>| {
+            self.shift < 0.0 && inside_arm && self.bases.start < part.end && part.start < self.bases.end
+        };
+        match self.chrom.index() + 1 {
+            12 => self.shift > 0.0 && self.is_whole_chromosome,
+            13 => loses(49_500_000..51_500_000),
+            20 => loses(39_000_000..44_000_000),
+            _ => false,
+        }
+    }
 }

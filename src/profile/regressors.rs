@@ -8,8 +8,8 @@ use multiversion::multiversion;
 
 use crate::numeric::{Matrix, multiply_gram};
 
-/// The regressors in one cache line.
-const BLOCK: usize = 32;
+/// The regressors that one pass handles: the shipped model's, and a panel's.
+const BLOCK: usize = 48;
 type Row = [i16; BLOCK];
 
 /// A table of whole numbers, with the unit of each column.
@@ -106,7 +106,8 @@ fn add_products(totals: &mut [f32], block: &[Row], coefficients: &[f32; BLOCK]) 
             let row = std::hint::black_box(row);
             let term = |lane: usize| f32::from(row[lane]) * coefficients[lane];
             for (lane, sum) in sums.iter_mut().enumerate() {
-                *sum = (term(lane) + term(lane + 8)) + (term(lane + 16) + term(lane + 24));
+                *sum = (term(lane) + term(lane + 16) + term(lane + 32))
+                    + (term(lane + 8) + term(lane + 24) + term(lane + 40));
             }
         }
         for (total, [a, b, c, d, e, f, g, h]) in totals.iter_mut().zip(&partial) {

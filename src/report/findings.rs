@@ -7,8 +7,9 @@ use super::{RunInfo, Summary};
 use crate::estimate::segments::{CopyNumber, normal_copies, t_mad};
 use crate::estimate::{Call, Estimate, JointGrid, Mode};
 use crate::genome::Chrom;
+use crate::genome::Sex;
 use crate::numeric::mad;
-use crate::profile::{Profile, Sex};
+use crate::profile::Profile;
 
 /// The posterior grid's cells along each side.
 pub const GRID_CELLS: usize = 64;

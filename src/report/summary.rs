@@ -6,7 +6,7 @@ use serde::Serialize;
 
 use crate::estimate::{Call, Estimate};
 use crate::genome::Build;
-use crate::profile::Sex;
+use crate::genome::Sex;
 
 /// The columns of the TSV, and the keys of the JSON. Numbers are rounded as they are printed.
 #[derive(Clone, Debug, PartialEq, Serialize)]

@@ -47,7 +47,8 @@ impl Export {
         let digits = self.count.to_string().len();
         let one = |number: u32| {
             let rng = &mut stream(self.seed, number.into());
-            let drawn = simulator.draw_case(tumors, rng);
+            let draw = if self.fraction.is_some() { Simulator::draw_case } else { Simulator::draw_from_prior };
+            let drawn = draw(simulator, tumors, rng);
             let case = Case {
                 fraction: self.fraction.unwrap_or(drawn.fraction),
                 reads: self.reads.unwrap_or(drawn.reads),

@@ -1,10 +1,9 @@
 //! Simulated samples: a tumour from the prior, in a lab's noise, corrected as a real sample is.
 
+mod donor;
 mod export;
 mod plasma;
 mod settings;
-
-use std::borrow::Cow;
 
 use rand::RngExt;
 use rand::seq::IndexedRandom;
@@ -15,7 +14,7 @@ pub use settings::{Prior, SampleSettings};
 
 use crate::genome::{Build, Chrom, Grid};
 use crate::input::Coverage;
-use crate::noise::{Artefacts, Batch, NoiseModel, NoiseSettings};
+use crate::noise::{Artefacts, Batch, Losses, NoiseModel, NoiseSettings};
 use crate::numeric::add_scaled;
 use crate::profile::{Corrector, Profile, Template, Templates};
 use crate::random::{Rng, chance, log_normal, log_uniform, normals};
@@ -55,6 +54,7 @@ pub struct Simulator {
     noise: NoiseSettings,
     batches: Vec<Source>,
     artefacts: [Artefacts; 2],
+    losses: [Losses; 2],
     corrector: Corrector,
 }
 
@@ -77,7 +77,8 @@ impl Simulator {
             as_new: corrector(Some(batch.lab())),
         });
         let artefacts = Build::ALL.map(|build| Artefacts::new(build, &model.templates(None)));
-        Simulator { batches: batches.collect(), corrector: corrector(None), artefacts, prior, samples, noise }
+        let losses = Build::ALL.map(Losses::new);
+        Simulator { batches: batches.collect(), corrector: corrector(None), artefacts, losses, prior, samples, noise }
     }
 
     /// The templates that a model trained on these samples must correct with.
@@ -85,7 +86,16 @@ impl Simulator {
         self.corrector.templates()
     }
 
-    /// A case from the prior. Change its fields to fix some of them.
+    /// A case from the prior, whose tumour is now and then a quiet one.
+    pub fn draw_from_prior(&self, tumors: &Library, rng: &mut Rng) -> Case {
+        let case = self.draw_case(tumors, rng);
+        // At a lower fraction it would be invisible, and would only raise every blank's upper bound.
+        let quiet = chance(rng, self.prior.quiet).then(|| (Bulk::quiet(rng), rng.random_range(0.1..0.95)));
+        let (tumor, fraction) = quiet.unwrap_or((case.tumor, case.fraction));
+        Case { tumor, fraction, ..case }
+    }
+
+    /// A case with one of `tumors`. Change its fields to fix some of them.
     pub fn draw_case(&self, tumors: &Library, rng: &mut Rng) -> Case {
         Case {
             fraction: self.prior.draw(rng),
@@ -104,8 +114,8 @@ impl Simulator {
     /// The raw counts that a lab would see, on the autosomes, with no bins dropped.
     pub fn coverage(&self, case: &Case, rng: &mut Rng) -> Coverage {
         let batch = &self.draw_source(rng).by_build[case.grid.build() as usize];
-        let mut coverage = self.sequence(case, batch, &self.draw_lab_bias(case, rng), 0.0, rng);
-        plasma::fill_unmeasured(&mut coverage);
+        let mut coverage = self.sequence(case, batch, &self.draw_lab_bias(case, false, rng), false, rng);
+        coverage.values[..case.grid.autosomal_bins()].iter_mut().for_each(|count| *count = count.max(0.0));
         coverage
     }
 
@@ -113,8 +123,9 @@ impl Simulator {
     pub fn profile(&self, case: &Case, rng: &mut Rng) -> Profile {
         let source = self.draw_source(rng);
         let batch = &source.by_build[case.grid.build() as usize];
-        let bias = self.draw_lab_bias(case, rng);
-        let mut coverage = self.sequence(case, batch, &bias, self.noise.clean, rng);
+        let is_clean = chance(rng, self.noise.clean);
+        let bias = self.draw_lab_bias(case, is_clean, rng);
+        let mut coverage = self.sequence(case, batch, &bias, is_clean, rng);
         if chance(rng, self.samples.resampled) {
             plasma::resample(&mut coverage, rng);
         }
@@ -134,42 +145,54 @@ impl Simulator {
     }
 
     /// The log2 bias that all of a lab's samples share, beyond its batch's.
-    fn draw_lab_bias(&self, case: &Case, rng: &mut Rng) -> Vec<f32> {
+    fn draw_lab_bias(&self, case: &Case, is_clean: bool, rng: &mut Rng) -> Vec<f32> {
         let artefacts = &self.artefacts[case.grid.build() as usize];
         let mut bias = vec![0.0; Grid::finest(case.grid.build()).autosomal_bins()];
         if self.noise.drift > 0.0 {
             artefacts.add_drift(&mut bias, self.noise.drift * log_normal(rng, self.noise.drift_spread), rng);
             artefacts.add_dips(&mut bias, rng);
         }
+        if !is_clean && chance(rng, self.noise.foreign) {
+            artefacts.add_foreign_pattern(&mut bias, rng);
+        }
+        if !is_clean && chance(rng, self.noise.raw_counts) {
+            self.losses[case.grid.build() as usize].add_mapping(&mut bias, rng);
+        }
         bias
     }
 
-    /// `clean` is the chance that a pipeline has already removed the background.
-    fn sequence(&self, case: &Case, batch: &Batch, lab_bias: &[f32], clean: f32, rng: &mut Rng) -> Coverage {
-        let (noise, artefacts) = (&self.noise, &self.artefacts[case.grid.build() as usize]);
-        let mut signal = mix(&case.tumor, case.fraction, Grid::finest(case.grid.build()));
+    /// `is_clean` says that a pipeline has already removed the background.
+    fn sequence(&self, case: &Case, batch: &Batch, lab_bias: &[f32], is_clean: bool, rng: &mut Rng) -> Coverage {
+        let (noise, build) = (&self.noise, case.grid.build());
+        let (artefacts, grid) = (&self.artefacts[build as usize], Grid::finest(build));
+        let mut signal = mix(&case.tumor, case.fraction, grid);
         if chance(rng, self.samples.germline) {
-            plasma::add_germline(&mut signal, case.grid.build(), rng);
+            donor::add_inherited(&mut signal, grid, rng);
+        }
+        if chance(rng, self.samples.blood_clone) {
+            donor::add_blood_clone(&mut signal, grid, 1.0 - case.fraction, rng);
         }
         let mut white = log_normal(rng, noise.white);
-        let bias: Cow<[f32]> = if !noise.learned {
-            lab_bias.into()
+        let mut bias = if !noise.learned {
+            vec![0.0; lab_bias.len()]
+        } else if noise.scale_to_depth {
+            white = 0.0;
+            batch.draw_at_depth(case.reads, noise, rng)
         } else {
-            let mut bias = if noise.scale_to_depth {
-                white = 0.0;
-                batch.draw_at_depth(case.reads, noise, rng)
-            } else if chance(rng, clean) {
-                batch.draw_background(0.0, noise, rng)
-            } else {
-                let mut bias = batch.draw_background(log_normal(rng, noise.strength), noise, rng);
-                artefacts.add_gc_bias(&mut bias, rng);
-                bias
-            };
-            add_scaled(&mut bias, 1.0, lab_bias);
+            batch.draw_background(if is_clean { 0.0 } else { log_normal(rng, noise.strength) }, noise, rng)
+        };
+        plasma::cover_the_sequence(&mut bias, build);
+        add_scaled(&mut bias, 1.0, lab_bias);
+        if noise.learned {
             // A donor's own drift, which a panel cannot remove.
             artefacts.add_drift(&mut bias, 0.5 * noise.drift * log_normal(rng, 0.5), rng);
-            bias.into()
-        };
+        }
+        if noise.learned && !noise.scale_to_depth && !is_clean {
+            artefacts.add_gc_bias(&mut bias, rng);
+            if chance(rng, noise.gc_dropout) {
+                self.losses[build as usize].add_gc_dropout(&mut bias, rng);
+            }
+        }
         plasma::count(signal, &bias, case, white, rng)
     }
 

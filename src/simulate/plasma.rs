@@ -4,10 +4,10 @@ use multiversion::multiversion;
 use rand::RngExt;
 
 use super::Case;
-use crate::genome::{Build, Chrom, Grid, Projection, Tracks};
+use crate::genome::{Build, Chrom, Grid, Mapping, Projection};
 use crate::input::{Coverage, Unit};
-use crate::numeric::{exp2, median, sum_by};
-use crate::random::{Rng, chance, log_uniform, normals};
+use crate::numeric::{exp2, sum_by};
+use crate::random::{Rng, normals};
 use crate::tumor::Bulk;
 
 /// Fragments of 167 bp that cover the genome once.
@@ -22,21 +22,6 @@ pub fn mix(tumor: &Bulk, fraction: f32, grid: Grid) -> Vec<f32> {
         *value = 1.0 - fraction + fraction * copies / 2.0;
     }
     signal
-}
-
-/// Gives the donor one inherited event. Each is far commoner here than in life, so that it is learned.
-pub(super) fn add_germline(signal: &mut [f32], build: Build, rng: &mut Rng) {
-    if chance(rng, 0.05) {
-        let chrom = Chrom::numbered(21).expect("an autosome");
-        signal[Grid::finest(build).range(chrom)].iter_mut().for_each(|value| *value *= 1.5);
-        return;
-    }
-    let (start, length) = (rng.random_range(0.0..signal.len() as f32 - 20.0), log_uniform(rng, 0.5, 16.0));
-    let change = if chance(rng, 0.5) { 0.5 } else { -0.5 };
-    for (bin, value) in signal.iter_mut().enumerate().take((start + length) as usize + 1).skip(start as usize) {
-        let covered = (start + length).min(bin as f32 + 1.0) - start.max(bin as f32);
-        *value *= 1.0 + change * covered;
-    }
 }
 
 /// Shares the case's reads among its bins, with `white` times the Poisson SD. NaN in `log2_bias` stays NaN.
@@ -68,16 +53,15 @@ pub(super) fn resample(coverage: &mut Coverage, rng: &mut Rng) {
     }
 }
 
-/// Gives the autosomal bins that controls say nothing of the reads that their mappable part would get.
-pub(super) fn fill_unmeasured(coverage: &mut Coverage) {
-    let (grid, tracks) = (coverage.grid, Tracks::of(coverage.grid.build()));
-    let typical = median(coverage.values.iter().copied());
-    let mut previous = typical;
-    for (value, parts) in coverage.values[..grid.autosomal_bins()].iter_mut().zip(grid.finest_parts()) {
-        if value.is_nan() {
-            *value = (previous * tracks.usable[parts].iter().sum::<f32>() / grid.coarseness() as f32).round();
+/// Gives a bias of 0 to the bins that the controls say nothing of, and NaN to those with no sequence.
+pub(super) fn cover_the_sequence(log2_bias: &mut [f32], build: Build) {
+    for (bias, &known) in log2_bias.iter_mut().zip(&Mapping::of(build).known) {
+        *bias = if known < 0.05 {
+            f32::NAN
+        } else if bias.is_nan() {
+            0.0
         } else {
-            previous = *value;
-        }
+            *bias
+        };
     }
 }

@@ -18,6 +18,8 @@ pub struct Prior {
     pub beta: [f32; 2],
     /// The share of those others that are uniform on 0 to 1 instead.
     pub uniform: f32,
+    /// The share of samples whose tumour has only a few events. Their fraction is uniform from 10% to 95%.
+    pub quiet: f32,
     /// The log-normal spread of the true ploidy around the mean of the usable bins. A sixth of the
     /// genome is never measured, and in the real training tumours it moves the mean by about 0.8%.
     pub unmeasured_ploidy: f32,
@@ -25,7 +27,7 @@ pub struct Prior {
 
 impl Default for Prior {
     fn default() -> Self {
-        Prior { blank: 0.06, beta: [1.0, 11.0], uniform: 0.3, unmeasured_ploidy: 0.008 }
+        Prior { blank: 0.06, beta: [1.0, 11.0], uniform: 0.3, quiet: 0.03, unmeasured_ploidy: 0.008 }
     }
 }
 
@@ -60,6 +62,8 @@ pub struct SampleSettings {
     pub panel: f32,
     /// The share with an inherited copy-number variant.
     pub germline: f32,
+    /// The share with a blood clone's del(20q), del(13q) or +12.
+    pub blood_clone: f32,
     /// The share whose bins were interpolated, as by a liftover, so that neighbours share their noise.
     pub resampled: f32,
     /// The share with up to a quarter of their bins missing.
@@ -73,11 +77,14 @@ impl Default for SampleSettings {
         SampleSettings {
             reads: vec![[5e4, 5e8], [3e5, 5e7], [2e6, 4e7]],
             builds: Build::ALL.to_vec(),
-            bin_sizes: [500, 500, 500, 500, 500, 1000, 1000, 1000, 1000, 1000, 2500, 5000].map(|kb| kb * 1000).to_vec(),
+            bin_sizes: [500, 500, 500, 500, 500, 1000, 1000, 1000, 1000, 1000, 2500, 5000, 5000, 5000]
+                .map(|kb| kb * 1000)
+                .to_vec(),
             background_fit: true,
-            new_lab: 0.2,
+            new_lab: 0.25,
             panel: 0.04,
             germline: 0.3,
+            blood_clone: 0.03,
             resampled: 0.06,
             missing_bins: 0.25,
             missing_chromosomes: 0.1,

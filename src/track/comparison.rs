@@ -3,11 +3,10 @@
 use super::drift::{SHAPES, Shapes};
 use super::fit::{Amount, Regression};
 use super::pairing::Pairing;
-use super::pattern::sure_sex;
 use super::{Flag, Pattern, Reading};
 use crate::estimate::{Call, Estimate};
 use crate::numeric::dot;
-use crate::profile::{Profile, Sex};
+use crate::profile::Profile;
 
 /// A draw no longer fits when the structure that the pattern leaves is over this share of what it explains,
 const UNEXPLAINED_SHARE: f32 = 0.5;
@@ -44,10 +43,10 @@ impl Comparison {
             unexplained > floor.max(UNEXPLAINED_SHARE * explained)
                 || estimate.tumor_fraction.low > tracked.tumor_fraction.high
         };
-        let flag = match (pattern.sex, sure_sex(estimate)) {
+        let flag = match estimate.profile.sex.shown {
             _ if pairing.is_copy() => Some(Flag::SameData),
             _ if estimate.call == Call::Detected && holds_more() => Some(Flag::OtherPattern),
-            (Sex::Male, Sex::Female) | (Sex::Female, Sex::Male) => Some(Flag::OtherSex),
+            sex if sex.contradicts(pattern.sex) => Some(Flag::OtherSex),
             _ => None,
         };
         Some(Comparison { amount, flag })

@@ -20,12 +20,7 @@ const KNEE: f64 = 0.002;
 const CELLS: usize = 400;
 const REACH: f64 = 6.0;
 
-/// The tumour's share of the DNA.
-pub(super) fn dna_share(fraction: f64, ploidy: f64) -> f64 {
-    fraction * ploidy / (fraction * ploidy + 2.0 * (1.0 - fraction))
-}
-
-/// The inverse of [`dna_share`].
+/// The inverse of [`dna_share`](crate::estimate::dna_share).
 pub(super) fn fraction(share: f64, ploidy: f64) -> f64 {
     2.0 * share / (2.0 * share + ploidy * (1.0 - share))
 }

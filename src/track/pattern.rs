@@ -1,10 +1,11 @@
 //! One tumour's copy-number pattern, from a draw, a tissue sample or a table of segments.
 
-use super::level::{SAMPLES, dna_share};
-use crate::estimate::{Estimate, Interval};
+use super::level::SAMPLES;
+use crate::estimate::{Estimate, Interval, dna_share};
+use crate::genome::Sex;
 use crate::genome::{Grid, Projection};
 use crate::numeric::{known, mean};
-use crate::profile::{Event, EventKind, Piece, Profile, Ratios, Sex, Variant, View};
+use crate::profile::{Event, EventKind, Piece, Profile, Ratios, Variant, View};
 use crate::random::{log_normal, stream};
 use crate::tumor::{Bulk, RealTumor};
 
@@ -53,7 +54,7 @@ impl Pattern {
             name: estimate.sample.clone(),
             ploidy: estimate.ploidy,
             ploidy_informative: estimate.ploidy_informative,
-            sex: sure_sex(estimate),
+            sex: profile.sex.shown,
             bins: PatternBins::of(profile),
             relative_error: 0.0,
             scales: present.map(|(fraction, ploidy)| (dna_share(fraction, ploidy), ploidy)).collect(),
@@ -124,14 +125,6 @@ impl PatternBins {
         let carry = |values: &[f32]| Projection { from: self.grid, to: grid }.apply(values);
         PatternBins { grid, shift: carry(&self.shift), raw: carry(&self.raw), gain: carry(&self.gain) }
     }
-}
-
-/// The sample's sex, unless it has so much tumour that a gain of X or loss of Y could have changed the call.
-pub(super) fn sure_sex(estimate: &Estimate) -> Sex {
-    let sex = estimate.profile.sex;
-    let has_y = sex.call == Sex::Male && sex.y_share.is_some_and(|share| share > 0.0);
-    let mostly_normal = estimate.dna_share() < if sex.y_share.is_some() { 0.5 } else { 0.25 };
-    if has_y || mostly_normal { sex.call } else { Sex::Unknown }
 }
 
 /// Each bin's ratio to `centre`, less 1. About the mean, that is the tumour's share of the DNA times (copies / ploidy - 1).

@@ -6,7 +6,7 @@ use statrs::distribution::{ContinuousCDF, Normal};
 use super::fit::Amount;
 use super::level::{self, Change, SAMPLES};
 use super::pattern::Pattern;
-use crate::estimate::{Call, Estimate, Interval};
+use crate::estimate::{Call, Estimate, Interval, dna_share};
 
 /// The share of cleared draws that may be called, as for a sample taken alone.
 const FALSE_CALLS: f64 = 0.02;
@@ -76,7 +76,7 @@ impl Reading {
             ploidy: estimate.ploidy,
             ploidy_informative: estimate.ploidy_informative,
             z_score: None,
-            shares: draws.into_iter().map(|(fraction, ploidy)| level::dna_share(fraction, ploidy)).collect(),
+            shares: draws.into_iter().map(|(fraction, ploidy)| dna_share(fraction, ploidy)).collect(),
             amounts: None,
             flag,
         }

@@ -1,9 +1,9 @@
 use super::*;
 use crate::estimate::Estimator;
 use crate::fixtures::{plasma, tumor};
+use crate::genome::Sex;
 use crate::genome::{Bin, Grid};
 use crate::input::Sample;
-use crate::profile::Sex;
 use crate::tumor::RealTumor;
 
 fn draw(sample: Sample) -> Draw {
@@ -103,7 +103,7 @@ fn another_tumour_is_flagged_and_becomes_a_second_baseline() {
 #[test]
 fn a_draw_of_the_other_sex_is_flagged() {
     let mut draws: Vec<Draw> = course(&[0.15, 0.0]).map(draw).collect();
-    (draws[0].estimate.profile.sex.call, draws[1].estimate.profile.sex.call) = (Sex::Female, Sex::Male);
+    (draws[0].estimate.profile.sex.shown, draws[1].estimate.profile.sex.shown) = (Sex::Female, Sex::Male);
     let swapped = &Tracker::new(Model::shipped()).track(draws, None)[1].reading;
     assert_eq!((&swapped.basis, swapped.flag.as_ref().map(|flag| flag.0)), (&against("donor1"), Some(Flag::OtherSex)));
 }

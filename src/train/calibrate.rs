@@ -20,7 +20,7 @@ pub(super) fn calibrate(network: &Network, world: &World, recipe: &Recipe, seed:
     let simulator = &world.simulator;
     let one = |index: usize| {
         let rng = &mut stream(seed, index as u64);
-        let case = simulator.draw_case(&world.tumors.validation, rng);
+        let case = simulator.draw_from_prior(&world.tumors.validation, rng);
         let (statistics, ploidy) = (FitStatistics::of(&simulator.profile(&case, rng)), case.tumor.ploidy);
         let blank = simulator.profile(&Case { fraction: 0.0, lab: Lab::New, ..case }, rng);
         let prediction = network.predict(&Features::new(&blank, &network.architecture), 1);

@@ -1,8 +1,9 @@
 //! The whole state of a run, so that a killed one resumes to the same bytes.
 
 use serde::{Deserialize, Serialize};
+use serde_json::Value;
 
-use crate::archive::{ArrayReader, ArrayWriter, Stored};
+use crate::archive::{ArrayReader, ArrayWriter, Object, Stored};
 
 /// The best weights so far, by the checkpoint score.
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -17,6 +18,8 @@ pub(super) struct Best {
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub(super) struct Checkpoint {
     pub recipe: String,
+    /// Whether the run began under an earlier release, whose defaults it keeps.
+    pub earlier_release: bool,
     pub steps: u64,
     pub smoothed_loss: Option<f64>,
     pub best: Option<Best>,
@@ -30,8 +33,20 @@ const STATE: [&str; 3] = ["parameters", "momentum", "squares"];
 
 impl Stored for Checkpoint {
     const KIND: &'static str = "checkpoint";
-    const VERSION: u32 = 1;
     type Contents = Checkpoint;
+
+    /// The run goes on with this release's preprocessing, so its scores so far no longer compare.
+    fn migrate_from_version_1(contents: &mut Object) {
+        let recipe = contents.get("recipe").and_then(Value::as_str).unwrap_or_default();
+        let recipe = recipe.replacen("\n[network]\n", "\n[network]\noutliers = false\n", 1);
+        let changes = [
+            ("recipe", recipe.into()),
+            ("earlier_release", true.into()),
+            ("best", Value::Null),
+            ("smoothed_loss", Value::Null),
+        ];
+        contents.extend(changes.map(|(key, value)| (key.to_owned(), value)));
+    }
 
     fn pack(&self, arrays: &mut ArrayWriter) -> Checkpoint {
         STATE.iter().zip(&self.state).for_each(|(&name, values)| arrays.exact(name, values));

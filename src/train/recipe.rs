@@ -42,6 +42,9 @@ pub struct Recipe {
     /// The folder that paths are relative to.
     #[serde(skip)]
     pub folder: PathBuf,
+    /// The settings that its file gives, as opposed to defaults.
+    #[serde(skip)]
+    pub stated: toml::Table,
 }
 
 /// The `[training]` table.
@@ -92,6 +95,7 @@ impl Default for Recipe {
             noise: NoiseSettings::default(),
             tumors: TumorSettings::default(),
             folder: PathBuf::new(),
+            stated: toml::Table::new(),
         }
     }
 }
@@ -112,7 +116,7 @@ pub struct World {
 impl World {
     /// A corrected sample of one of `tumors`, as `architecture` sees it.
     pub fn example(&self, tumors: &Library, architecture: &Architecture, rng: &mut Rng) -> Example {
-        let case = self.simulator.draw_case(tumors, rng);
+        let case = self.simulator.draw_from_prior(tumors, rng);
         let features = Features::new(&self.simulator.profile(&case, rng), architecture);
         Example { features, fraction: case.fraction, ploidy: self.simulator.whole_genome_ploidy(&case, rng) }
     }
@@ -131,12 +135,20 @@ impl Recipe {
     pub fn parse(text: &str) -> Result<Recipe, String> {
         let recipe: Recipe = toml::from_str(text).map_err(|cause| cause.to_string().trim_end().to_owned())?;
         recipe.check()?;
-        Ok(recipe)
+        Ok(Recipe { stated: text.parse().unwrap_or_default(), ..recipe })
     }
 
     /// The recipe with every default written out.
     pub fn to_toml(&self) -> String {
         toml::to_string(self).expect("a recipe is plain data")
+    }
+
+    /// Whether `text`, which a run wrote out in full, is this recipe. If an `earlier_release` wrote it, the defaults may differ.
+    pub(super) fn is_written_in(&self, text: &str, earlier_release: bool) -> bool {
+        let Ok(written) = Recipe::parse(text) else { return false };
+        let whole = |recipe: &Recipe| recipe.to_toml().parse::<toml::Table>().unwrap_or_default();
+        let (ours, theirs) = (whole(self), whole(&written));
+        if earlier_release { agree(&self.stated, &ours, &theirs) } else { ours == theirs }
     }
 
     fn check(&self) -> Result<(), String> {
@@ -147,6 +159,7 @@ impl Recipe {
             samples.panel,
             samples.new_lab + samples.panel,
             samples.germline,
+            samples.blood_clone,
             samples.resampled,
             samples.missing_bins,
             samples.missing_chromosomes,
@@ -166,8 +179,8 @@ impl Recipe {
             ),
             (training.validations > 0, "training.validations must be at least 1"),
             (
-                within(&[prior.blank], 0.9) && within(&[prior.uniform], 1.0),
-                "prior.blank must be 0 to 0.9, and prior.uniform 0 to 1",
+                within(&[prior.blank], 0.9) && within(&[prior.uniform, prior.quiet], 1.0),
+                "prior.blank must be 0 to 0.9, and prior.uniform and quiet 0 to 1",
             ),
             (
                 prior.beta.iter().all(|&shape| shape > 0.0 && shape.is_finite()),
@@ -179,8 +192,9 @@ impl Recipe {
                 "the spreads in [noise] must lie between 0 and 2",
             ),
             (
-                within(&[noise.clean, noise.drift], 1.0) && within(&[noise.spikes], 1000.0),
-                "noise.clean and drift must be 0 to 1, and noise.spikes 0 to 1,000",
+                within(&[noise.clean, noise.drift, noise.foreign, noise.raw_counts, noise.gc_dropout], 1.0)
+                    && within(&[noise.spikes], 1000.0),
+                "noise.clean, drift, foreign, raw_counts and gc_dropout must be 0 to 1, and noise.spikes 0 to 1,000",
             ),
         ];
         if let Some((_, rule)) = rules.iter().find(|(kept, _)| !kept) {
@@ -238,4 +252,14 @@ impl Recipe {
         };
         Ok(self.start_from.as_ref().map(load).transpose()?)
     }
+}
+
+/// Whether two tables of settings agree on every one that `keys` has.
+fn agree(keys: &toml::Table, ours: &toml::Table, theirs: &toml::Table) -> bool {
+    keys.iter().all(|(key, inner)| match (inner, ours.get(key), theirs.get(key)) {
+        (toml::Value::Table(keys), Some(toml::Value::Table(ours)), Some(toml::Value::Table(theirs))) => {
+            agree(keys, ours, theirs)
+        }
+        (_, ours, theirs) => ours == theirs,
+    })
 }

@@ -9,6 +9,7 @@ use super::checkpoint::{Best, Checkpoint};
 use super::{Optimizer, Recipe, TrainError, Validation};
 use crate::archive::Stored;
 use crate::network::{Device, Model, Network, Provenance};
+use crate::profile::Preprocessing;
 use crate::random::stream;
 
 const CHECKPOINT_EVERY: Duration = Duration::from_secs(20);
@@ -61,7 +62,9 @@ pub fn train_on(
         return run_stage(device, recipe, recipe.starting_model()?, output, &mut report);
     };
     let between = output.with_added_extension("start");
-    if !Model::load(&between).is_ok_and(|model| model.provenance.recipe == first.to_toml())
+    let is_done =
+        |model: Model| first.is_written_in(&model.provenance.recipe, model.preprocessing != Preprocessing::CURRENT);
+    if !Model::load(&between).is_ok_and(is_done)
         && run_stage(device, &first, first.starting_model()?, &between, &mut report)?.is_none()
     {
         return Ok(None);
@@ -81,8 +84,21 @@ fn run_stage(
     output: &Path,
     report: &mut dyn FnMut(Progress) -> ControlFlow<()>,
 ) -> Result<Option<Model>, TrainError> {
-    let (schedule, text, path) = (&recipe.training, recipe.to_toml(), checkpoint_path(output));
+    let path = checkpoint_path(output);
+    let saved = path.exists().then(|| Checkpoint::load(&path)).transpose()?;
+    let earlier_release = saved.as_ref().is_some_and(|saved| saved.earlier_release);
+    let foreign = || TrainError::ForeignCheckpoint(path.clone());
+    let recipe = &match &saved {
+        None => recipe.clone(),
+        Some(saved) if recipe.is_written_in(&saved.recipe, earlier_release) => {
+            Recipe { folder: recipe.folder.clone(), ..Recipe::parse(&saved.recipe).map_err(|_| foreign())? }
+        }
+        Some(_) => return Err(foreign()),
+    };
+    let (schedule, text) = (&recipe.training, recipe.to_toml());
     let seed = |purpose: u64| recipe.seed.wrapping_add(purpose);
+    // The model that an earlier release shipped is gone, but it had that release's default network.
+    let start = start.filter(|model| !earlier_release || !model.network.architecture.outliers);
     let mut network = match &start {
         Some(model) => model.network.clone(),
         None => Network::untrained(recipe.network.clone(), &mut stream(seed(WEIGHTS_SEED), 0)),
@@ -90,12 +106,9 @@ fn run_stage(
     let earlier = start.map(|model| model.provenance).unwrap_or_default();
     let mut optimizer = Optimizer::new(schedule, &network);
     let (mut smoothed_loss, mut best) = (None, None);
-    if path.exists() {
-        let saved = Checkpoint::load(&path)?;
-        if Recipe::parse(&saved.recipe).map(|old| old.to_toml()).as_ref() != Ok(&text)
-            || saved.parameter_count != network.parameter_count()
-        {
-            return Err(TrainError::ForeignCheckpoint(path));
+    if let Some(saved) = saved {
+        if saved.parameter_count != network.parameter_count() {
+            return Err(foreign());
         }
         [network.parameters, optimizer.momentum, optimizer.squares] = saved.state;
         (optimizer.steps, smoothed_loss, best) = (saved.steps, saved.smoothed_loss, saved.best);
@@ -104,6 +117,8 @@ fn run_stage(
     let (world, architecture) = (recipe.world()?, network.architecture.clone());
     let draw = |tumors, purpose, index| world.example(tumors, &architecture, &mut stream(seed(purpose), index));
     let (total, mut saved_at) = (optimizer.total_steps(), None::<Instant>);
+    // A run that was killed after its last step, and has no score that still holds, takes that step again.
+    optimizer.steps = optimizer.steps.min(total - u64::from(best.is_none()));
     while optimizer.steps < total {
         // A continued model goes on to examples that it has not seen.
         let loss = optimizer.step_on(device, &mut network, |index| {
@@ -137,8 +152,16 @@ fn run_stage(
         if stop || saved_at.is_none_or(|time| time.elapsed() > CHECKPOINT_EVERY) {
             let state = [&network.parameters, &optimizer.momentum, &optimizer.squares].map(Vec::clone);
             let (steps, parameter_count) = (optimizer.steps, network.parameter_count());
-            Checkpoint { recipe: text.clone(), best: best.clone(), steps, smoothed_loss, parameter_count, state }
-                .save(&path)?;
+            Checkpoint {
+                recipe: text.clone(),
+                best: best.clone(),
+                earlier_release,
+                steps,
+                smoothed_loss,
+                parameter_count,
+                state,
+            }
+            .save(&path)?;
             saved_at = Some(Instant::now());
         }
         if stop {
@@ -152,6 +175,7 @@ fn run_stage(
     sources.extend(earlier.sources.into_iter().filter(|source| !world.sources.contains(source)));
     let model = Model {
         calibration: calibrate(&network, &world, recipe, seed(CALIBRATION_SEED)),
+        preprocessing: Preprocessing::CURRENT,
         templates: world.simulator.templates().clone(),
         provenance: Provenance {
             name: recipe.name.clone(),

@@ -3,7 +3,7 @@
 use std::ops::Range;
 use std::sync::LazyLock;
 
-use crate::genome::{Chrom, Grid, Tracks, centromere};
+use crate::genome::{Chrom, Grid, Tracks};
 
 /// Bins in a megabase.
 pub(super) const BINS_PER_MB: f64 = 1e6 / Grid::FINEST_BIN as f64;
@@ -25,10 +25,7 @@ pub(super) struct Layout {
 pub(super) static LAYOUT: LazyLock<Layout> = LazyLock::new(|| {
     let grid = Grid::model();
     let (bins, tracks) = (grid.autosomal_bins(), Tracks::of(grid.build()));
-    let autosome = |chrom| {
-        let short_arm = (centromere(grid.build(), chrom) / grid.bin_size()) as usize;
-        Autosome { bins: grid.range(chrom), centromere: grid.range(chrom).start + short_arm }
-    };
+    let autosome = |chrom| Autosome { bins: grid.range(chrom), centromere: grid.long_arm(chrom) };
     let kept: Vec<usize> = (0..bins).filter(|&bin| tracks.is_usable(bin)).collect();
     let usable = kept.chunk_by(|a, b| a + 1 == *b).map(|run| run[0]..run[0] + run.len()).collect();
     Layout { bins, autosomes: Chrom::autosomes().map(autosome).collect(), usable, usable_bins: kept.len() }

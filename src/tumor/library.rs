@@ -91,12 +91,13 @@ impl Source {
     }
 
     /// The training, validation and test parts. Fewer than three patients all go to training.
-    fn split(&self, rng: &mut Rng) -> [Source; 3] {
+    fn split(&self, validation: f64, rng: &mut Rng) -> [Source; 3] {
         let mut patients = self.patients();
         patients.shuffle(rng);
-        let count = |tenths: usize| if patients.len() < 3 { 0 } else { ((patients.len() * tenths + 5) / 10).max(1) };
-        let (test, rest) = patients.split_at(count(1));
-        let (validation, train) = rest.split_at(count(2));
+        let count =
+            |share: f64| if patients.len() < 3 { 0 } else { ((patients.len() as f64 * share).round() as usize).max(1) };
+        let (test, rest) = patients.split_at(count(0.1));
+        let (validation, train) = rest.split_at(count(validation));
         [train, validation, test].map(|part| Source {
             name: self.name.clone(),
             weight: self.weight,
@@ -120,9 +121,9 @@ pub struct Library {
 /// Parts of a library that share no history or patient.
 #[derive(Clone, Debug)]
 pub struct Splits {
-    /// 70% of each source.
+    /// 70% of each source, by default.
     pub train: Library,
-    /// 20%.
+    /// 20%, by default.
     pub validation: Library,
     /// 10%.
     pub test: Library,
@@ -180,13 +181,13 @@ impl Library {
         Some(Library { settings: settings.clone(), sources, tumors, choice: WeightedIndex::new(weights).ok()?, alike })
     }
 
-    /// Splits each source 70/20/10 by history or patient. A source's split does not depend on the others,
+    /// Splits each source by history or patient. A source's split does not depend on the others,
     /// so the held-out histories can be made again without the real tumours.
     ///
     /// # Panics
     /// If no source has three patients, which [`Library::build`] rules out.
     pub fn split(&self, seed: u64) -> Splits {
-        let split = |source: &Source| source.split(&mut stream(seed, STREAMS - 2));
+        let split = |source: &Source| source.split(self.settings.validation, &mut stream(seed, STREAMS - 2));
         let parts: Vec<[Source; 3]> = self.sources.iter().map(split).collect();
         let part = |index: usize| {
             let sources = parts.iter().map(|parts| parts[index].clone()).collect();

@@ -25,6 +25,7 @@ mod layout;
 mod library;
 mod mixing;
 mod propensities;
+mod quiet;
 mod segments;
 mod settings;
 #[cfg(test)]

@@ -40,6 +40,8 @@ pub struct TumorSettings {
     pub subclones: f64,
     /// Draws with a smaller altered share are rejected.
     pub min_altered: f64,
+    /// The share of each source that is held out for validation. A tenth more is held out for testing.
+    pub validation: f64,
     /// How often each of the paper's archetypes is chosen.
     pub archetypes: ArchetypeWeights,
     /// How clone shares are drawn.
@@ -125,6 +127,7 @@ impl TumorSettings {
         TumorSettings {
             histories: 1000,
             cells: 500,
+            validation: 0.2,
             simulated_weight: 1.0,
             fitted: 0.0,
             doubled: 0.3,
@@ -162,6 +165,7 @@ impl TumorSettings {
             ("subclones", self.subclones),
         ];
         shares.into_iter().for_each(|(name, share)| within(name, share, 0.0, 1.0));
+        within("validation", self.validation, 0.0, 0.4);
         within("min_altered", self.min_altered, 0.0, 0.5);
         // Each of the three splits needs a history.
         let fewest = if self.simulated_weight > 0.0 { 3.0 } else { 0.0 };

@@ -1,5 +1,6 @@
 //! Tests of the real binary.
 
+mod causes;
 mod count;
 mod estimate;
 mod formats;
@@ -8,6 +9,7 @@ mod panel;
 mod reference;
 mod report;
 mod robustness;
+mod stored;
 mod support;
 mod track;
 mod training;

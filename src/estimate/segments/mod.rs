@@ -20,8 +20,9 @@ pub use solution::Solution;
 
 use super::{Call, Estimate, JointGrid};
 use crate::genome::Chrom;
+use crate::genome::Sex;
 use crate::numeric::{MAD_TO_SD, median};
-use crate::profile::{Piece, Profile, Sex, View};
+use crate::profile::{Piece, Profile, View};
 
 /// A sample's copy numbers.
 #[derive(Clone, Debug, PartialEq, Serialize)]

@@ -10,6 +10,7 @@ use std::path::{Path, PathBuf};
 
 use super::error::quoted;
 use super::{Fault, InputError, ReadOptions, Sample};
+use crate::genome::Sex;
 pub use folder::sample_name;
 pub(crate) use sheet::{FILE as FILE_COLUMN, SAMPLE as SAMPLE_COLUMN};
 
@@ -26,17 +27,23 @@ pub struct Source {
     pub day: Option<f64>,
     /// The sheet's date, as `YYYY-MM-DD`.
     pub date: Option<String>,
+    /// The sheet's sex.
+    pub sex: Option<Sex>,
 }
 
 impl Source {
     /// A file that no sheet describes.
     pub fn from_path(path: &Path) -> Source {
-        Source { name: sample_name(path), path: path.to_owned(), patient: None, day: None, date: None }
+        Source { name: sample_name(path), path: path.to_owned(), patient: None, day: None, date: None, sex: None }
     }
 
     /// [`read`](super::read)s the file, under this source's name.
     pub fn read(&self, options: &ReadOptions) -> Result<Sample, InputError> {
-        Ok(Sample { name: self.name.clone(), ..super::read(&self.path, options)? })
+        Ok(Sample {
+            name: self.name.clone(),
+            sex: self.sex.unwrap_or(options.sex),
+            ..super::read(&self.path, options)?
+        })
     }
 }
 

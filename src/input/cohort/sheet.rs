@@ -1,4 +1,4 @@
-//! Sample sheets: a row per input, with its name, patient and time.
+//! Sample sheets: a row per input, with its name, patient, sex and time.
 
 use std::collections::HashMap;
 use std::path::Path;
@@ -13,6 +13,7 @@ use crate::input::table::{Row, Table};
 pub(crate) const FILE: &[&str] = &["file", "path", "file_path", "file_name", "input", "bam", "cram", "wig", "bam_file"];
 pub(crate) const SAMPLE: &[&str] = &["sample", "sample_id", "sample_name", "name", "id"];
 const PATIENT: &[&str] = &["patient", "patient_id", "subject", "subject_id", "donor", "individual"];
+const SEX: &[&str] = &["sex", "gender", "patient_sex"];
 const DAY: &[&str] = &["day", "days", "study_day"];
 const DATE: &[&str] = &["date", "collection_date", "draw_date", "sample_date", "sampling_date"];
 
@@ -23,6 +24,7 @@ pub(super) fn read_sheet(path: &Path, faults: &mut Vec<Fault>) -> Result<Vec<Sou
         file: table.require(FILE)?,
         sample: table.column(SAMPLE)?,
         patient: table.column(PATIENT)?,
+        sex: table.column(SEX)?,
         day: table.column(DAY)?,
         date: table.column(DATE)?,
     };
@@ -71,6 +73,7 @@ struct SheetColumns {
     file: usize,
     sample: Option<usize>,
     patient: Option<usize>,
+    sex: Option<usize>,
     day: Option<usize>,
     date: Option<usize>,
 }
@@ -97,8 +100,9 @@ impl SheetColumns {
         if day.is_some_and(f64::is_infinite) {
             return Err(row.fault("the day is not a finite number; correct it"));
         }
+        let sex = text(self.sex)?.map(|sex| sex.parse().map_err(|problem: String| row.fault(problem))).transpose()?;
         let unnamed = Source::from_path(&path);
         let name = text(self.sample)?.unwrap_or(unnamed.name);
-        Ok(Source { name, path, patient: text(self.patient)?, day, date: text(self.date)? })
+        Ok(Source { name, path, patient: text(self.patient)?, sex, day, date: text(self.date)? })
     }
 }

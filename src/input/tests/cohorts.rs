@@ -48,6 +48,7 @@ fn a_sheet_gives_names_patients_and_days() {
     let folder = folder(&[("a b.wig", ""), ("c.wig", ""), ("d.wig", ""), ("sheet.csv", sheet)]);
     let sources = gather(&[], Some(&folder.path().join("sheet.csv"))).unwrap();
     let first = Source {
+        sex: None,
         name: "007".into(),
         path: folder.path().join("a b.wig"),
         patient: Some("P1".into()),

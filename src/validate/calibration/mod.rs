@@ -41,7 +41,7 @@ pub fn run(
     let as_in_training = own_noise && panel.is_none() && simulator.templates().0.len() == model.templates.0.len();
     let one = |index: usize| {
         let rng = &mut stream(seed, STREAMS + index as u64);
-        let case = simulator.draw_case(&world.tumors.test, rng);
+        let case = simulator.draw_from_prior(&world.tumors.test, rng);
         let profile = match as_in_training {
             true => simulator.profile(&case, rng),
             false => estimator.corrector().correct(&simulator.coverage(&case, rng)),

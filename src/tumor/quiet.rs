@@ -1,0 +1,41 @@
+//! Tumours with a handful of events, which the library's least altered share leaves out.
+
+use rand::RngExt;
+
+use super::Bulk;
+use super::layout::{BINS_PER_MB, LAYOUT};
+use crate::random::{Rng, chance, log_uniform, poisson};
+
+impl Bulk {
+    /// A tumour with about three events. A lone event is a whole arm or chromosome, since a shorter one is far likelier
+    /// to be the donor's own.
+    pub fn quiet(rng: &mut Rng) -> Bulk {
+        let (events, baseline) = (1 + poisson(rng, 2.0), if chance(rng, 0.06) { 4.0 } else { 2.0 });
+        let mut copies = vec![baseline; LAYOUT.bins];
+        for event in 0..events {
+            let place = &LAYOUT.autosomes[rng.random_range(0..LAYOUT.autosomes.len())];
+            let (first, last) = (place.bins.start, place.bins.end);
+            let length = ((log_uniform(rng, 6.0, 60.0) * BINS_PER_MB as f32) as usize).min((last - first) / 2);
+            let start = rng.random_range(first..last - length);
+            // The short arms of 13-15, 21 and 22 are not measured.
+            let has_short_arm = LAYOUT.usable.iter().any(|run| (first..place.centromere).contains(&run.start));
+            let shapes = [
+                first..last,
+                place.centromere..last,
+                first..if has_short_arm { place.centromere } else { last },
+                last - length..last,
+                start..start + length,
+                start..start + length,
+            ];
+            let bins = shapes[rng.random_range(0..if events == 1 { 3 } else { shapes.len() })].clone();
+            let size = match rng.random::<f32>() {
+                draw if draw < 0.12 && event > 0 => rng.random_range(0.2..0.9),
+                draw if draw > 0.93 => 2.0,
+                _ => 1.0,
+            };
+            let change = if size < baseline && chance(rng, 0.55) { -size } else { size };
+            copies[bins].fill(baseline + change);
+        }
+        Bulk::new(copies)
+    }
+}
