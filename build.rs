@@ -18,7 +18,10 @@ fn main() -> Result<()> {
     let out = PathBuf::from(std::env::var("OUT_DIR")?);
     for build in ["hg19", "hg38"] {
         fs::write(out.join(format!("{build}.tracks")), pack_tracks(build)?)?;
-        fs::write(out.join(format!("{build}.mapping")), pack_mapping(build)?)?;
+        let (mapping, windows) = pack_mapping(build)?;
+        fs::write(out.join(format!("{build}.mapping")), mapping)?;
+        fs::write(out.join(format!("{build}.windows")), windows)?;
+        fs::write(out.join(format!("{build}.variants")), pack_variants(build)?)?;
     }
     Ok(())
 }
@@ -51,9 +54,10 @@ fn pack_tracks(build: &str) -> Result<Vec<u8>> {
     Ok(packed)
 }
 
-/// The columns of `genome::Mapping`, one after another, as little-endian `f32` per 500 kb.
-fn pack_mapping(build: &str) -> Result<Vec<u8>> {
-    let mut bins: Vec<[f32; 13]> = Vec::new();
+/// The columns of `genome::Mapping`, one after another, as little-endian `f32` per 500 kb; and the four bytes
+/// per 10 kb that `genome::Composition` reads.
+fn pack_mapping(build: &str) -> Result<(Vec<u8>, Vec<u8>)> {
+    let (mut bins, mut windows) = (Vec::<[f32; 13]>::new(), Vec::new());
     read_rows(&format!("{build}.10kb"), |field| {
         let number = |name| field(name).parse::<f32>().ok();
         let [known, mappable] = ["known", "mappability"].map(|name| number(name).unwrap_or(0.0));
@@ -61,6 +65,9 @@ fn pack_mapping(build: &str) -> Result<Vec<u8>> {
         let score = (gc.clamp(0.3, 0.65) - 0.41) / 0.05;
         // X and Y have no residuals at all. On the autosomes, most of what has none is under this mappability.
         let is_unrated = if matches!(field("chrom"), "chrX" | "chrY") { mappable < 0.55 } else { residual.is_none() };
+        let percent = |share: f32| ((100.0 * share).round() as i8).cast_unsigned();
+        windows.extend([known, gc, mappable].map(percent));
+        windows.push(if is_unrated { i8::MIN.cast_unsigned() } else { percent(residual.unwrap_or(0.0)) });
         let shortfall = |limit: f32| known * (1.0 - mappable / limit).max(0.0);
         let above = |edge: f32| known * (gc - edge).clamp(0.0, 0.2);
         let below = |edge: f32| known * (edge - gc).clamp(0.0, 0.1);
@@ -85,5 +92,28 @@ fn pack_mapping(build: &str) -> Result<Vec<u8>> {
         let sums = bins.last_mut().expect("a chromosome starts at 0");
         sums.iter_mut().zip(row).for_each(|(sum, value)| *sum += value / ROWS_PER_BIN as f32);
     })?;
-    Ok((0..bins[0].len()).flat_map(|column| bins.iter().flat_map(move |bin| bin[column].to_le_bytes())).collect())
+    let columns = (0..bins[0].len()).flat_map(|column| bins.iter().flat_map(move |bin| bin[column].to_le_bytes()));
+    Ok((columns.collect(), windows))
+}
+
+/// Four little-endian `u32` per common variant: its chromosome from 0, its start, its end, and whether it is a gain.
+fn pack_variants(build: &str) -> Result<Vec<u8>> {
+    /// A shorter one cannot move a bin of 50 kb far.
+    const LEAST_BASES: u32 = 5000;
+    let mut packed = Vec::new();
+    read_rows("germline_cnv", |field| {
+        let position = |end: &str| field(&format!("{build}_{end}")).parse::<u32>().ok();
+        let number = match field("chrom").trim_start_matches("chr") {
+            "X" => Some(23),
+            number => number.parse::<u32>().ok(),
+        };
+        if let (Some(number), Some(start), Some(end)) = (number, position("start"), position("end"))
+            && end >= start + LEAST_BASES
+        {
+            packed.extend(
+                [number - 1, start, end, u32::from(field("type") == "DUP")].into_iter().flat_map(u32::to_le_bytes),
+            );
+        }
+    })?;
+    Ok(packed)
 }

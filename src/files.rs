@@ -30,6 +30,15 @@ pub fn write_atomically(path: &Path, write: impl FnOnce(&mut dyn Write) -> io::R
     attempt().map_err(|cause| WriteError { path: path.to_owned(), cause })
 }
 
+/// Removes a file that an earlier run left, which would contradict the new ones.
+pub fn remove_if_there(path: &Path) -> Result<(), WriteError> {
+    if path.is_file() {
+        std::fs::remove_file(path).map_err(|cause| WriteError { path: path.to_owned(), cause })
+    } else {
+        Ok(())
+    }
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

@@ -1,6 +1,6 @@
 //! Samples with a known signal, for the tests of panels and tracking.
 
-use crate::genome::{Bin, Build, Grid, Sex, Tracks};
+use crate::genome::{Bin, Build, Grid, Tracks};
 use crate::input::{Coverage, Sample, Unit};
 use crate::profile::gc_score;
 use crate::random::{normal, stream};
@@ -17,7 +17,7 @@ pub fn plasma(seed: u64, bias: f32, signal: impl Fn(Bin) -> f32) -> Sample {
         if mappable { (2500.0 * level * signal(bin)).round() } else { 0.0 }
     });
     let coverage = Coverage { grid, unit: Unit::Count, values: values.collect() };
-    Sample { name: format!("donor{seed}"), coverage, reads: None, sex: Sex::Unknown }
+    Sample { name: format!("donor{seed}"), ..coverage.into() }
 }
 
 /// The signal of a diploid tumour that gains one chromosome and loses another in every `period`.

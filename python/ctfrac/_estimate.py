@@ -41,6 +41,9 @@ def estimate(
     sex: str | None = None,
     min_mapq: int | None = None,
     fragment_length: tuple[int, int] | None = None,
+    solution: int | None = None,
+    fixed_fraction: float | None = None,
+    fixed_ploidy: float | None = None,
 ) -> Estimate:
     """The result for one sample: a file in any format that the command reads, or `Bins`.
 
@@ -48,7 +51,8 @@ def estimate(
     Raises `InputError` if the sample is refused.
     """
     given = _as_lists(source) if isinstance(source, Bins) else os.fspath(source)
-    return Estimate(_native.estimate(model or _SHIPPED, given, name, (genome, sex, min_mapq, fragment_length)))
+    keywords, chosen = (genome, sex, min_mapq, fragment_length), (solution, fixed_fraction, fixed_ploidy)
+    return Estimate(_native.estimate(model or _SHIPPED, given, name, keywords, chosen))
 
 
 def summaries(
@@ -60,7 +64,7 @@ def summaries(
     min_mapq: int | None = None,
     fragment_length: tuple[int, int] | None = None,
 ) -> list[Summary]:
-    """The summary of each file, in order, worked out on every core. The options are those of `estimate`.
+    """The summary of each file, in order, worked out on every core. The options read as in `estimate`.
 
     Raises one `InputError` that names every file that is refused.
     """

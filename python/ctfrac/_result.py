@@ -1,6 +1,7 @@
 """A sample's result, in shapes that `pandas.DataFrame` takes."""
 
 import json
+import os
 from typing import TYPE_CHECKING, Any, Literal, TypedDict
 
 from . import _native
@@ -59,7 +60,14 @@ class Estimate:
     def segments(self) -> Table:
         """The segments of absolute copy number."""
         types = _PLACE | {"measured_bins": int} | _STATE | {"confidence": float, "amplified": object}
-        return _columns(self._native.segments(), types)
+        return _columns(self._native.segments(), types | {"subclonal": object, "cell_share": float})
+
+    def genes(self, genes: str | os.PathLike[str] | None = None) -> Table:
+        """Each gene's status and copies: the shipped cancer genes, or those of a file as `--genes` takes it."""
+        named: dict[str, type] = {"gene": object, "chrom": object, "start": float, "end": float, "status": object}
+        numbers = ["log2", "copies", "copies_low", "copies_high", "event_width", "least_visible_copies"]
+        records = self._native.genes(None if genes is None else os.fspath(genes))
+        return _columns(records, named | dict.fromkeys(numbers, float))
 
 
 def _columns(records: str, types: dict[str, type]) -> Table:

@@ -8,7 +8,7 @@ use std::borrow::Cow;
 use std::path::PathBuf;
 
 use ctfrac::archive::Stored;
-use ctfrac::input::ReadOptions;
+use ctfrac::input::{Choice, FINE_BIN, ReadOptions};
 use ctfrac::network;
 use ctfrac::panel::{Assay, Panel};
 use pyo3::exceptions::PyValueError;
@@ -69,6 +69,7 @@ fn read_options((genome, sex, min_mapq, fragment_length): Keywords) -> PyResult<
             .unwrap_or_default(),
         min_mapq: min_mapq.unwrap_or(ReadOptions::default().min_mapq),
         fragment_length: fragment_length.map(|[shortest, longest]| shortest..=longest),
+        fine_bin_size: None,
     };
     if options.fragment_length.as_ref().is_some_and(|lengths| lengths.is_empty()) {
         return Err(PyValueError::new_err("fragment_length is the shortest length, then the longest: (90, 150)"));
@@ -90,9 +91,14 @@ fn estimate(
     source: Source,
     name: Option<String>,
     given: Keywords,
+    chosen: (Option<usize>, Option<f64>, Option<f64>),
 ) -> PyResult<Estimate> {
-    let (options, workers) = (read_options(given)?, Workers::of_process()?);
-    py.detach(|| workers.run(|| model.answer(&source, name, &options))).map_err(InputError::new_err)
+    let (options, workers) =
+        (ReadOptions { fine_bin_size: Some(FINE_BIN), ..read_options(given)? }, Workers::of_process()?);
+    let choice =
+        Choice { solution: chosen.0, fraction: chosen.1, ploidy: chosen.2 }.checked().map_err(PyValueError::new_err)?;
+    let answer = || model.answer(&source, name, &options)?.0.choosing(choice).map_err(|cause| cause.to_string());
+    py.detach(|| workers.run(answer)).map(Estimate).map_err(InputError::new_err)
 }
 
 /// Each file's summary as JSON. The faults of all files are raised together.

@@ -1,8 +1,12 @@
 //! A result's parts as JSON, under the names that the command's own files use.
 
 use ctfrac::estimate::segments::{CopyNumber, relative_log2};
-use ctfrac::genome::Bin;
-use ctfrac::report::{GRID_CELLS, Summary};
+use std::borrow::Cow;
+use std::path::PathBuf;
+
+use ctfrac::estimate::GeneCaller;
+use ctfrac::genome::{Bin, Gene};
+use ctfrac::report::Summary;
 use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
 use serde_json::json;
@@ -26,12 +30,24 @@ impl Estimate {
     }
 
     fn segments(&self, py: Python<'_>) -> String {
-        py.detach(|| json!(self.copy_number().segments).to_string())
+        py.detach(|| json!(CopyNumber::of(&self.0).segments).to_string())
+    }
+
+    fn genes(&self, py: Python<'_>, path: Option<PathBuf>) -> PyResult<String> {
+        let call = || {
+            let genes =
+                path.as_deref().map(ctfrac::input::read_genes).transpose().map_err(|cause| cause.to_string())?;
+            let genes = genes.map_or_else(|| Cow::Borrowed(Gene::shipped()), Cow::Owned);
+            let (copy_number, detail) = (CopyNumber::of(&self.0), self.0.detail());
+            let mut caller = GeneCaller::new(&self.0, &copy_number, &detail);
+            Ok(json!(genes.iter().map(|gene| caller.call(gene)).collect::<Vec<_>>()).to_string())
+        };
+        py.detach(call).map_err(crate::InputError::new_err::<String>)
     }
 
     fn profile(&self, py: Python<'_>) -> String {
         py.detach(|| {
-            let (profile, copy_number) = (&self.0.profile, self.copy_number());
+            let (profile, copy_number) = (&self.0.profile, CopyNumber::of(&self.0));
             let row = |(index, Bin { chrom, start, end }): (usize, Bin)| {
                 let mask = profile.masks[index];
                 let call = copy_number.segment_at(index).filter(|_| mask.is_none()).and_then(|segment| segment.call);
@@ -47,11 +63,5 @@ impl Estimate {
             };
             profile.grid.bins().enumerate().map(row).collect::<serde_json::Value>().to_string()
         })
-    }
-}
-
-impl Estimate {
-    fn copy_number(&self) -> CopyNumber {
-        CopyNumber::of(&self.0, &self.0.posterior.grid(GRID_CELLS))
     }
 }

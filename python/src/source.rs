@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use ctfrac::input::{self, Columns, Coverage, Fault, ReadOptions, Sample, Unit};
+use ctfrac::input::{self, Columns, Fault, ReadOptions, Sample, Unit};
 use pyo3::prelude::*;
 
 #[derive(FromPyObject)]
@@ -27,13 +27,8 @@ impl Source {
                     "log2_ratio" => Unit::Log2Ratio,
                     _ => return Err(format!("unknown unit '{unit}': use count, depth or log2_ratio")),
                 };
-                let coverage = Coverage::checked(&Columns { chrom, start, end, value, unit }, options.genome);
-                Sample {
-                    name: "sample".to_owned(),
-                    coverage: coverage.map_err(|cause| cause.to_string())?,
-                    reads: None,
-                    sex: options.sex,
-                }
+                let sample = Sample::from_columns(&Columns { chrom, start, end, value, unit }, options);
+                Sample { name: "sample".to_owned(), ..sample.map_err(|cause| cause.to_string())? }
             }
         };
         Ok(Sample { name: name.unwrap_or(sample.name), ..sample })

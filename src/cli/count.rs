@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use anyhow::{Context, Result, ensure};
 use ctfrac::files::write_atomically;
 use ctfrac::genome::Build;
-use ctfrac::input::{self, ReadStats};
+use ctfrac::input::{self, ReadOptions, ReadStats};
 
 use super::inputs::{ReadArgs, parse_bin_size};
 
@@ -20,8 +20,8 @@ pub struct Args {
     #[arg(short, long, value_name = "WIG")]
     output: Option<PathBuf>,
 
-    /// Bin size: a multiple of 500 kb up to 5 Mb, such as 500000 or 1Mb
-    #[arg(long, value_name = "SIZE", default_value = "500kb", value_parser = parse_bin_size)]
+    /// Bin size: a multiple of 10 kb up to 5 Mb, such as 50kb, 500000 or 1Mb. Genes are best read at 50kb
+    #[arg(long, value_name = "SIZE", default_value = "500kb", value_parser = |text: &str| parse_bin_size(text, input::FINEST_READ_BIN))]
     bin_size: u32,
 
     #[command(flatten)]
@@ -35,19 +35,22 @@ impl Args {
         let canonical_output = self.output.as_ref().and_then(|output| output.canonicalize().ok());
         let overwrites_input = canonical_output.is_some() && canonical_output == self.file.canonicalize().ok();
         ensure!(!overwrites_input, "{file}: the wig would replace it; give --output another path");
-        let sample = input::read_any_depth(&self.file, &self.read.options())?;
-        let counted = sample.coverage.coarsened(self.bin_size).zip(sample.reads);
+        let sample = input::read_any_depth(
+            &self.file,
+            &ReadOptions { fine_bin_size: Some(self.bin_size), ..self.read.options() },
+        )?;
+        let counted = sample.fine.zip(sample.reads);
         let (counts, stats) = counted
             .with_context(|| format!("{file}: this holds bins, not reads; `ctfrac estimate` takes it as it is"))?;
         match &self.output {
-            Some(path) => write_atomically(path, |out| input::write_wig(&counts, out))?,
+            Some(path) => write_atomically(path, |out| counts.write_wig(self.bin_size, out))?,
             None => {
                 let mut out = BufWriter::new(io::stdout().lock());
-                input::write_wig(&counts, &mut out)?;
+                counts.write_wig(self.bin_size, &mut out)?;
                 out.flush()?;
             }
         }
-        Ok(report(&stats, counts.grid.build(), &mut io::stderr().lock())?)
+        Ok(report(&stats, counts.build, &mut io::stderr().lock())?)
     }
 }
 

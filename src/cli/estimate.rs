@@ -3,8 +3,8 @@
 use std::io::{self, BufWriter, Write};
 use std::path::PathBuf;
 
-use anyhow::{Result, bail};
-use ctfrac::input::{self, Source};
+use anyhow::{Result, anyhow, bail};
+use ctfrac::input::{self, Choice, ReadOptions, Source};
 use ctfrac::report::{self, Format, RunInfo, Summary};
 
 use super::inputs::ReadArgs;
@@ -18,13 +18,29 @@ pub struct Args {
     #[arg(value_name = "FILE", required_unless_present = "sheet")]
     files: Vec<PathBuf>,
 
-    /// A sample sheet with a column of paths, and optionally one of names
+    /// A sample sheet with a column of paths, and optionally sample, sex, solution, fixed_fraction and fixed_ploidy
     #[arg(long, value_name = "FILE")]
     sheet: Option<PathBuf>,
 
-    /// Also write reports, plots, segments, JSON and ichorCNA's files into this folder
+    /// Also write reports, plots, genes, segments, VCF, JSON and ichorCNA's files into this folder
     #[arg(short, long, value_name = "DIR")]
     out: Option<PathBuf>,
+
+    /// The genes for --out to report: a BED file in the samples' build, or a list of names [default: 509 cancer genes]
+    #[arg(long, value_name = "FILE", requires = "out")]
+    genes: Option<PathBuf>,
+
+    /// Take this peak of the posterior, as the report numbers them, where no sheet chooses
+    #[arg(long, value_name = "N")]
+    solution: Option<usize>,
+
+    /// Count copies at this tumour fraction, 0 to 1, where no sheet chooses
+    #[arg(long, value_name = "F")]
+    fixed_fraction: Option<f64>,
+
+    /// Take this as the tumour's ploidy, where no sheet chooses
+    #[arg(long, value_name = "P")]
+    fixed_ploidy: Option<f64>,
 
     /// How to print the results
     #[arg(long, value_enum, default_value_t)]
@@ -40,14 +56,25 @@ pub struct Args {
 impl Args {
     pub fn run(self) -> Result<()> {
         let sources = input::gather(&self.files, self.sheet.as_deref())?;
-        let (assay, options) = (self.model.assay()?, self.read.options());
-        let estimate = |source: &Source| -> Result<_> { Ok(assay.estimate(&source.read(&options)?)?) };
+        let choice = Choice { solution: self.solution, fraction: self.fixed_fraction, ploidy: self.fixed_ploidy };
+        let (choice, assay) = (choice.checked().map_err(|problem| anyhow!(problem))?, self.model.assay()?);
+        let genes = self.genes.as_deref().map(input::read_genes).transpose()?;
+        let options =
+            ReadOptions { fine_bin_size: self.out.is_some().then_some(input::FINE_BIN), ..self.read.options() };
+        let estimate = |source: &Source| -> Result<_> {
+            Ok(assay.estimate(&source.read(&options)?)?.choosing(source.choice.or(choice))?)
+        };
         let (faults, summaries) = match &self.out {
             None => progress::each(&sources, "samples", |source| Ok(Summary::from(&estimate(source)?))),
             Some(folder) => {
-                let inputs = sources.iter().map(|source| source.path.as_path()).chain(self.sheet.as_deref());
+                let inputs = sources
+                    .iter()
+                    .map(|source| source.path.as_path())
+                    .chain(self.sheet.as_deref())
+                    .chain(self.genes.as_deref());
                 report::prepare_folder(folder, inputs)?;
                 let run = RunInfo::new(&assay, &options, sources.iter().map(|source| source.name.as_str()));
+                let run = genes.into_iter().fold(run, RunInfo::with_genes);
                 let write = |source: &Source| Ok(report::write_sample(folder, &estimate(source)?, &run)?);
                 let (mut faults, rows) = progress::each(&sources, "samples", write);
                 let written = report::write_cohort(folder, &rows, &faults, &run);

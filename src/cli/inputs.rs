@@ -39,6 +39,7 @@ impl ReadArgs {
             sex: self.sex,
             min_mapq: self.min_mapq,
             fragment_length: self.fragment_length.clone(),
+            fine_bin_size: None,
         }
     }
 }
@@ -48,14 +49,15 @@ fn parse_lengths(text: &str) -> Result<RangeInclusive<u32>, &'static str> {
     bounds.filter(|range| !range.is_empty()).ok_or("give the shortest and the longest length, such as 90-150")
 }
 
-/// A size such as `1Mb`, `500kb` or `500000`.
-pub fn parse_bin_size(text: &str) -> Result<u32, &'static str> {
+/// A size such as `1Mb`, `500kb` or `500000`, which must be a multiple of `finest`.
+pub fn parse_bin_size(text: &str, finest: u32) -> Result<u32, String> {
     let text = text.to_ascii_lowercase();
     let (number, unit) = match text.trim_end_matches('b') {
         size if let Some(number) = size.strip_suffix('k') => (number, 1e3),
         size if let Some(number) = size.strip_suffix('m') => (number, 1e6),
         size => (size, 1.0),
     };
-    let bases = number.trim().parse::<f64>().ok().map(|number| (number * unit) as u32);
-    bases.filter(|&bases| Grid::new(Build::Hg19, bases).is_some()).ok_or("give a multiple of 500 kb up to 5 Mb")
+    let bases = number.trim().parse::<f64>().ok().map(|number| (number * unit).round() as u32);
+    let fits = |bases: &u32| (finest..=Grid::COARSEST_BIN).contains(bases) && bases.is_multiple_of(finest);
+    bases.filter(fits).ok_or_else(|| format!("give a multiple of {} kb up to 5 Mb", finest / 1000))
 }

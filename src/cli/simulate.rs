@@ -41,7 +41,7 @@ pub struct Args {
     genome: Build,
 
     /// Bin size: a multiple of 500 kb up to 5 Mb, such as 500000 or 1Mb
-    #[arg(long, value_name = "SIZE", default_value = "1Mb", value_parser = parse_bin_size)]
+    #[arg(long, value_name = "SIZE", default_value = "1Mb", value_parser = |text: &str| parse_bin_size(text, Grid::FINEST_BIN))]
     bin_size: u32,
 
     /// A recipe whose prior, tumours and noise to draw from [default: the built-in settings]

@@ -1,7 +1,10 @@
 //! From a sample to its result: the posterior, the call and the fit check.
 
+mod amplicons;
+mod choice;
 mod diagnostics;
 mod fit_check;
+mod genes;
 mod modes;
 mod notes;
 mod posterior;
@@ -13,17 +16,22 @@ use std::sync::Arc;
 
 use serde::Serialize;
 
+pub use amplicons::Amplicon;
+pub use choice::NoSuchSolution;
 pub use diagnostics::{Diagnostics, Placement};
 pub use fit_check::{FitStatistics, Misfit};
+pub use genes::{GeneCall, GeneCaller, Status};
 pub use modes::Mode;
 pub use posterior::{Interval, JointGrid, Posterior};
 
 use crate::genome::{Grid, Sex};
-use crate::input::{ReadStats, Sample};
+use crate::input::{Choice, FineBins, ReadStats, Sample};
 use crate::network::{Features, Model};
-use crate::profile::{Corrector, Profile, Templates};
+use crate::profile::{Corrector, Detail, Profile, Templates};
 use signature::Signature;
 
+/// The cells along each side of the posterior's grid, from which its peaks are read.
+pub const GRID_CELLS: usize = 64;
 /// Ploidy counts as measured when its interval is under this share of the prior's width.
 const INFORMATIVE_WIDTH: f64 = 0.6;
 
@@ -70,9 +78,18 @@ pub struct Estimate {
     pub profile: Profile,
     /// What was counted, if the input held reads.
     pub reads: Option<ReadStats>,
+    /// The input's fine bins, if it was read with them.
+    pub fine: Option<Arc<FineBins>>,
+    /// What the user chose of the fraction and ploidy.
+    pub choice: Choice,
 }
 
 impl Estimate {
+    /// The profile at the finest resolution that the input was read with.
+    pub fn detail(&self) -> Detail {
+        Detail::of(&self.profile, self.fine.as_deref())
+    }
+
     /// The tumour's share of the DNA, f p / (f p + 2 (1 - f)), at the medians.
     pub fn dna_share(&self) -> f64 {
         dna_share(self.tumor_fraction.median, self.ploidy.median)
@@ -130,7 +147,11 @@ impl<'m> Estimator<'m> {
     pub fn estimate(&self, sample: &Sample) -> Estimate {
         let profile = self.corrector.correct(&sample.coverage);
         let misfits = fit_check::check(&sample.coverage, &profile, &self.signature, &self.model.calibration);
-        Estimate { reads: sample.reads.clone(), ..self.conclude(sample.name.clone(), profile, misfits, sample.sex) }
+        Estimate {
+            reads: sample.reads.clone(),
+            fine: sample.fine.clone(),
+            ..self.conclude(sample.name.clone(), profile, misfits, sample.sex)
+        }
     }
 
     /// The result for a profile that is already corrected, with no fit check.
@@ -158,6 +179,8 @@ impl<'m> Estimator<'m> {
             tumor_fraction,
             ploidy_informative: narrow && call == Call::Detected,
             reads: None,
+            fine: None,
+            choice: Choice::default(),
             sample,
             ploidy,
             call,

@@ -1,11 +1,16 @@
 //! What a reader must know beside the numbers, in words.
 
-use super::{Call, Estimate, Misfit};
+use super::{Amplicon, Call, Estimate, Misfit};
 use crate::genome::Chrom;
-use crate::profile::{EventKind, Profile};
+use crate::input::Choice;
+use crate::profile::{EventKind, Piece, Profile};
+
+/// A genome is flat if nine tenths of it lie within this of the usual ratio.
+const FLAT: f32 = 0.03;
+const MAX_AMPLICONS: usize = 3;
 
 impl Estimate {
-    /// Misfits, events that are not counted as tumour, missing chromosomes, a doubtful sex and size selection.
+    /// Misfits, events that are not counted as tumour, lone amplicons, the user's choices, missing chromosomes, a doubtful sex and size selection.
     pub fn notes(&self) -> Vec<String> {
         let (profile, sex) = (&self.profile, self.profile.sex);
         let mut notes: Vec<String> = self.misfits.iter().map(Misfit::to_string).collect();
@@ -13,6 +18,10 @@ impl Estimate {
             let named = profile.other_causes().filter(|event| event.kind != EventKind::Dropout);
             notes.extend(named.map(|event| format!("likely {event}, not counted as tumour")));
             notes.extend(dropouts(profile));
+            notes.extend(lone_amplicons(self));
+        }
+        if self.choice != Choice::default() {
+            notes.push(format!("{} by the user", self.choice));
         }
         if let missing @ [_, ..] = &profile.missing_chromosomes()[..] {
             notes.push(format!("no data on {}, so changes there are not seen", listed(missing)));
@@ -26,6 +35,17 @@ impl Estimate {
         }
         notes
     }
+}
+
+/// The highest amplicons of a sample that is otherwise flat, where the fraction says least about them.
+fn lone_amplicons(Estimate { profile, call, .. }: &Estimate) -> Option<String> {
+    let amplicons = Some(Amplicon::all(profile)).filter(|amplicons| !amplicons.is_empty())?;
+    let bins = |keep: &dyn Fn(&Piece) -> bool| {
+        profile.autosomal_pieces().iter().filter(|piece| keep(piece)).map(|piece| piece.measured).sum::<usize>()
+    };
+    let is_flat = 10 * bins(&|piece| (piece.ratio - 1.0).abs() > FLAT + 3.0 * piece.variance.sqrt()) < bins(&|_| true);
+    let named: Vec<String> = amplicons.iter().take(MAX_AMPLICONS).map(Amplicon::to_string).collect();
+    (is_flat || *call == Call::NotDetected).then(|| format!("strong amplicon in a flat genome: {}", named.join(", ")))
 }
 
 fn dropouts(profile: &Profile) -> Option<String> {

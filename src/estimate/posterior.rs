@@ -63,9 +63,45 @@ impl Posterior {
         self.0.tumor_probability()
     }
 
-    /// The fraction's median and 95% interval.
+    /// The fraction's median and 95% interval. A median in the valley between two peaks fits neither, so it gives way
+    /// to the nearest quantile that lies on one.
     pub fn fraction(&self) -> Interval {
-        Interval::from_quantiles(|share| self.fraction_quantile(share))
+        /// A valley's quantiles lie this many times further apart than a peak's.
+        const VALLEY: f64 = 6.0;
+        let whole = Interval::from_quantiles(|share| self.fraction_quantile(share));
+        let gap = |share: f64| (self.fraction_quantile(share + 0.01) / self.fraction_quantile(share - 0.01)).ln();
+        // The nearest to the median first.
+        let shares = [0.5, 0.47, 0.53, 0.44, 0.56, 0.4, 0.6, 0.3, 0.7];
+        let peaks = gap(0.3).max(gap(0.7));
+        let on_peak = shares.into_iter().find(|&share| gap(share) < VALLEY * peaks).filter(|_| whole.low > 0.0);
+        Interval { median: on_peak.map_or(whole.median, |share| self.fraction_quantile(share)), ..whole }
+    }
+
+    /// The ploidy's median and 95% interval, if the fraction is `fraction`.
+    pub fn ploidy_at(&self, fraction: f64) -> Interval {
+        Interval::from_quantiles(|share| self.slice_at(fraction).quantile(share))
+    }
+
+    /// The fraction's median and 95% interval, if there is a tumour and its ploidy is `ploidy`.
+    pub fn fraction_at(&self, ploidy: f64) -> Interval {
+        Interval::from_quantiles(|share| self.fraction_quantile_at(ploidy, share))
+    }
+
+    pub(super) fn fraction_quantile_at(&self, ploidy: f64, share: f64) -> f64 {
+        // Within 5%, as a ploidy from elsewhere is no more exact. The floor leaves the whole posterior if none fits.
+        let weight = |slice: &Spline| slice.cdf(1.05 * ploidy) - slice.cdf(0.95 * ploidy) + 1e-9;
+        let weights: Vec<f64> = self.0.ploidy.iter().map(weight).collect();
+        let (mut left, mut slices) = (share * weights.iter().sum::<f64>(), 0.0);
+        for weight in weights {
+            slices += (left / weight).clamp(0.0, 1.0);
+            left -= weight;
+        }
+        self.0.fraction.quantile((slices / SLICES as f64).clamp(0.001, 0.999))
+    }
+
+    /// The ploidy's distribution at the fraction nearest to `fraction` that has one.
+    pub(super) fn slice_at(&self, fraction: f64) -> &Spline {
+        &self.0.ploidy[((self.0.fraction.cdf(fraction.min(0.9999)) * SLICES as f64) as usize).min(SLICES - 1)]
     }
 
     /// The ploidy's median and 95% interval.

@@ -83,6 +83,11 @@ impl Build {
         }
     }
 
+    /// What precedes a chromosome's name in the build's usual references, ichorCNA's among them.
+    pub fn contig_prefix(self) -> &'static str {
+        if self == Build::Hg38 { "chr" } else { "" }
+    }
+
     /// The build that this one is not.
     pub fn other(self) -> Build {
         match self {

@@ -17,7 +17,7 @@ pub struct Grid {
     starts: [u16; Chrom::COUNT + 1],
 }
 
-/// A bin's place: 0-based and half-open.
+/// The place of a bin, or of any other stretch: 0-based and half-open.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Bin {
     /// The chromosome.
@@ -26,6 +26,26 @@ pub struct Bin {
     pub start: u32,
     /// One past the last base.
     pub end: u32,
+}
+
+impl Bin {
+    /// Its bases.
+    pub fn width(self) -> u32 {
+        self.end - self.start
+    }
+
+    /// The bases that it shares with `other`.
+    pub fn overlap(self, other: Bin) -> u32 {
+        if self.chrom == other.chrom { self.end.min(other.end).saturating_sub(self.start.max(other.start)) } else { 0 }
+    }
+}
+
+/// Such as `chr8:127.5-129 Mb`.
+impl std::fmt::Display for Bin {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        let megabases = |position: u32| (f64::from(position) / 1e4).round() / 100.0;
+        write!(f, "chr{}:{}-{} Mb", self.chrom, megabases(self.start), megabases(self.end))
+    }
 }
 
 impl Grid {

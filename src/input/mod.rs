@@ -2,8 +2,11 @@
 
 mod assembly;
 mod bins;
+mod choice;
 mod cohort;
 mod error;
+mod fine;
+mod genes;
 mod lines;
 mod pipeline;
 mod reads;
@@ -18,9 +21,12 @@ use std::ops::RangeInclusive;
 use std::path::Path;
 
 pub use bins::{Columns, write_wig};
+pub use choice::Choice;
 pub(crate) use cohort::{FILE_COLUMN, SAMPLE_COLUMN};
 pub use cohort::{GatherError, Source, gather, sample_name};
 pub use error::{Fault, InputError};
+pub use fine::{FINE_BIN, FINEST_READ_BIN, FineBins};
+pub use genes::read_genes;
 pub use reads::LONGEST_FRAGMENT;
 pub use sample::{Coverage, ReadStats, Sample, Unit};
 pub use sufficiency::MIN_READS;
@@ -41,11 +47,13 @@ pub struct ReadOptions {
     pub min_mapq: u8,
     /// Keeps only the fragments of these lengths.
     pub fragment_length: Option<RangeInclusive<u32>>,
+    /// Also keeps [`Sample::fine`], in bins of about this many bases. Genes are best read at [`FINE_BIN`].
+    pub fine_bin_size: Option<u32>,
 }
 
 impl Default for ReadOptions {
     fn default() -> Self {
-        ReadOptions { genome: None, sex: Sex::Unknown, min_mapq: 20, fragment_length: None }
+        ReadOptions { genome: None, sex: Sex::Unknown, min_mapq: 20, fragment_length: None, fine_bin_size: None }
     }
 }
 
@@ -60,32 +68,30 @@ pub fn read(path: &Path, options: &ReadOptions) -> Result<Sample, InputError> {
 /// Like [`read`], however few reads or chromosomes the sample has.
 pub fn read_any_depth(path: &Path, options: &ReadOptions) -> Result<Sample, InputError> {
     let parsed = stream::open(path).and_then(|stream| parse(stream, options));
-    let (coverage, reads) = parsed.map_err(|fault| fault.in_file(path))?;
-    Ok(Sample { name: sample_name(path), coverage, reads, sex: options.sex })
+    Ok(Sample { name: sample_name(path), sex: options.sex, ..parsed.map_err(|fault| fault.in_file(path))? })
 }
 
-fn parse(stream: Stream, options: &ReadOptions) -> Result<(Coverage, Option<ReadStats>), Fault> {
-    let counted = |(coverage, stats)| (coverage, Some(stats));
-    let binned = |coverage| match options.fragment_length {
+fn parse(stream: Stream, options: &ReadOptions) -> Result<Sample, Fault> {
+    let binned = |sample| match options.fragment_length {
         Some(_) => Err(Fault::NoFragmentLengths("files of bins")),
-        None => Ok((coverage, None)),
+        None => Ok(sample),
     };
     let mut lines = match stream::identify(stream)? {
-        Content::Bam(stream) => return reads::read_bam(stream, options).map(counted),
-        Content::Cram(stream) => return reads::read_cram(stream, options).map(counted),
+        Content::Bam(stream) => return reads::read_bam(stream, options),
+        Content::Cram(stream) => return reads::read_cram(stream, options),
         Content::Text(text) => Lines::new(text)?,
     };
     let contigs = reads::Contigs::read(&mut lines)?;
     if reads::is_sam(&mut lines)? {
-        return reads::read_sam(lines, &contigs, options).map(counted);
+        return reads::read_sam(lines, &contigs, options);
     }
     if bins::is_wig(&mut lines)? {
-        return bins::read_wig(lines, options.genome).and_then(binned);
+        return bins::read_wig(lines, options).and_then(binned);
     }
     let table = Table::with_header_or_bed(lines, &[bins::CHROM, bins::START])?.ok_or(Fault::UnknownFormat)?;
     match reads::FragmentColumns::of(&table)? {
-        Some(columns) => reads::read_fragments(table, columns, options).map(counted),
-        None => bins::read_table(table, options.genome).and_then(binned),
+        Some(columns) => reads::read_fragments(table, columns, options),
+        None => bins::read_table(table, options).and_then(binned),
     }
 }
 

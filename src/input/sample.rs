@@ -1,9 +1,11 @@
 //! What every reader returns.
 
 use std::ops::RangeInclusive;
+use std::sync::Arc;
 
 use serde::Serialize;
 
+use super::FineBins;
 use crate::genome::{Grid, Sex};
 
 /// One input file, binned.
@@ -17,6 +19,15 @@ pub struct Sample {
     pub reads: Option<ReadStats>,
     /// The sex that the user gave.
     pub sex: Sex,
+    /// The signal in narrower bins, if [asked for](super::ReadOptions::fine_bin_size) and the input has it.
+    pub fine: Option<Arc<FineBins>>,
+}
+
+/// A sample with no name, of which nothing else is known.
+impl From<Coverage> for Sample {
+    fn from(coverage: Coverage) -> Sample {
+        Sample { name: String::new(), coverage, reads: None, sex: Sex::Unknown, fine: None }
+    }
 }
 
 /// A value for each bin of a grid.
@@ -86,4 +97,16 @@ pub struct ReadStats {
     pub fragment_lengths: Vec<u64>,
     /// The fragment lengths that were kept, if any were selected.
     pub size_selection: Option<RangeInclusive<u32>>,
+}
+
+impl ReadStats {
+    /// The median fragment length, and the share under 150 bp, before any size selection. `None` with no lengths.
+    pub fn length_summary(&self) -> Option<(u32, f64)> {
+        let (total, mut below) = (self.fragment_lengths.iter().sum::<u64>(), 0);
+        let median = self.fragment_lengths.iter().position(|count| {
+            below += count;
+            2 * below >= total
+        })?;
+        Some((median as u32, self.fragment_lengths.iter().take(150).sum::<u64>() as f64 / total as f64))
+    }
 }

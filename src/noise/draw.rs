@@ -53,9 +53,9 @@ impl Default for NoiseSettings {
             spikes: 3.0,
             strength: 0.3,
             clean: 0.12,
-            drift: 0.003,
+            drift: 0.0025,
             drift_spread: 0.7,
-            foreign: 0.4,
+            foreign: 0.6,
             raw_counts: 0.5,
             gc_dropout: 0.1,
         }

@@ -5,7 +5,7 @@ use std::ops::Range;
 
 use serde::Serialize;
 
-use crate::genome::{Chrom, Grid};
+use crate::genome::{Bin, Chrom, Grid};
 
 /// Some bins that stand out, and the likeliest reason.
 #[derive(Clone, Debug, PartialEq)]
@@ -89,7 +89,6 @@ impl fmt::Display for Event {
                 return write!(f, "clonal haematopoiesis: a lone {change} in about {cells:.0}% of cells");
             }
         };
-        let megabases = |position: u32| f64::from(position) / 1e6;
-        write!(f, "{what} at chr{}:{}-{} Mb", self.chrom, megabases(self.start), megabases(self.end))
+        write!(f, "{what} at {}", Bin { chrom: self.chrom, start: self.start, end: self.end })
     }
 }

@@ -6,12 +6,14 @@
 mod background;
 mod correct;
 mod design;
+mod detail;
 mod dropout;
 mod event;
 mod focal;
 mod origin;
 mod pieces;
 mod regressors;
+mod scan;
 mod sequence;
 mod sex;
 mod templates;
@@ -19,9 +21,11 @@ mod values;
 mod view;
 
 pub use correct::Corrector;
+pub use detail::{Detail, Measurement};
 pub use event::{Event, EventKind, Variant};
 pub use focal::{despike, is_wild};
 pub use pieces::Piece;
+pub use scan::{FOCAL_SDS, Stretch, level_sd};
 pub use sequence::{Preprocessing, gc_score};
 pub use sex::SexEvidence;
 pub use templates::{Template, Templates};

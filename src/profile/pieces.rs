@@ -23,7 +23,7 @@ pub struct Piece {
 
 impl Piece {
     /// The piece of the rising, measured `bins`, of which there is at least one.
-    pub(super) fn over(bins: impl ExactSizeIterator<Item = usize> + Clone, ratio: f32, weights: &[f32]) -> Piece {
+    pub(crate) fn over(bins: impl ExactSizeIterator<Item = usize> + Clone, ratio: f32, weights: &[f32]) -> Piece {
         let (measured, first) = (bins.len(), bins.clone().next().unwrap_or(0));
         let (last, weight) = bins.fold((first, 0.0), |(_, weight), bin| (bin, weight + weights[bin]));
         Piece { bins: first..last + 1, measured, ratio, variance: f32::recip(weight) }

@@ -2,29 +2,29 @@
 
 use super::{Event, EventKind, Log2Ratios, Piece, Profile, Ratios};
 
-/// The weighted autosomal bins of a profile, with some of its events taken out.
+/// The view that the estimate rests on.
 #[derive(Clone, Debug)]
 pub struct View {
-    /// A ratio per autosomal bin.
+    /// A ratio per autosomal bin, with no event kept.
     pub ratio: Ratios,
-    /// The autosomal pieces.
+    /// The [tumour's pieces](Profile::tumor_pieces).
     pub pieces: Vec<Piece>,
 }
 
 impl Profile {
-    /// The events that `keep` accepts stay as measured. Of the others, a focal one takes its neighbours' level, and
+    /// The weighted autosomal bins. The events that `keep` accepts stay as measured. Of the others, a focal one takes its neighbours' level, and
     /// one with another cause is left out.
-    pub fn view(&self, keep: impl Fn(&Event) -> bool) -> View {
+    pub fn ratios_keeping(&self, keep: impl Fn(&Event) -> bool) -> Ratios {
         let mut ratio = self.weighted_log2().linear();
         for event in self.events.iter().filter(|event| event.chrom.is_autosome() && !keep(event)) {
             ratio.0[event.bins.clone()].fill(if event.kind == EventKind::Focal { event.around } else { f32::NAN });
         }
-        View { ratio, pieces: self.pieces_keeping(self.autosomal_pieces(), keep) }
+        ratio
     }
 
-    /// The view that the estimate rests on, which keeps no event.
+    /// The profile with focal events damped, and those with other causes left out.
     pub fn damped(&self) -> View {
-        self.view(|_| false)
+        View { ratio: self.ratios_keeping(|_| false), pieces: self.tumor_pieces() }
     }
 
     /// What a cancer-free control says of its lab, per autosomal bin. Focal events stay, since many are the lab's.
@@ -34,25 +34,13 @@ impl Profile {
         log2
     }
 
-    /// Those of `pieces` that lie in no event but the ones that `keep` accepts. A kept focal event is a piece of its own.
-    pub fn pieces_keeping(&self, pieces: &[Piece], keep: impl Fn(&Event) -> bool) -> Vec<Piece> {
-        let focal: Vec<&Event> = self.events.iter().filter(|e| e.kind == EventKind::Focal && keep(e)).collect();
-        let mut kept = Vec::with_capacity(pieces.len());
-        for piece in pieces.iter().filter(|piece| self.other_cause_at(piece.bins.start).is_none_or(&keep)) {
-            let place = |bin: usize| focal.binary_search_by_key(&bin, |event| event.bins.start);
-            if place(piece.bins.start).is_err() && place(piece.bins.start) == place(piece.bins.end - 1) {
-                kept.push(piece.clone());
-                continue;
-            }
-            let measured = piece.bins.clone().filter(|&bin| self.weights[bin] > 0.0);
-            let bins: Vec<_> = measured.map(|bin| (bin, place(bin).ok().map(|at| focal[at].ratio))).collect();
-            kept.extend(bins.chunk_by(|a, b| a.1.is_some() == b.1.is_some()).map(|run| {
-                let total: Option<f32> = run.iter().map(|bin| bin.1).sum();
-                let ratio = total.map_or(piece.ratio, |total| total / run.len() as f32);
-                Piece::over(run.iter().map(|bin| bin.0), ratio, &self.weights)
-            }));
-        }
-        kept
+    /// The autosomal pieces that no other cause than the tumour explains.
+    pub fn tumor_pieces(&self) -> Vec<Piece> {
+        self.autosomal_pieces()
+            .iter()
+            .filter(|piece| self.other_cause_at(piece.bins.start).is_none())
+            .cloned()
+            .collect()
     }
 
     fn weighted_log2(&self) -> Log2Ratios {

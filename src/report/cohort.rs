@@ -8,15 +8,17 @@ use serde_json::json;
 use super::page::{Cell, Page, Section, Table};
 use super::sample::write_figure;
 use super::sample_page::{grouped, whole_percent};
-use super::{Row, RunInfo, Summary, figures, percent, spreadsheet_text};
-use crate::estimate::Call;
+use super::summary::in_words;
+use super::{Row, RunInfo, Summary, cohort_tables, figures, percent, spreadsheet_text};
+use crate::estimate::{Call, Status};
 use crate::files::{WriteError, write_atomically};
 
-/// Writes `summary.tsv`, `index.html`, `intervals.svg` and `ctfrac_mqc.json` into `folder`.
+/// Writes `summary.tsv`, `index.html`, `intervals.svg`, `ctfrac_mqc.json` and the tables of copy number into `folder`.
 /// The page lists `faults`, the messages of the inputs that gave no result.
 pub fn write_cohort(folder: &Path, rows: &[Row], faults: &[String], run: &RunInfo) -> Result<(), WriteError> {
     write_atomically(&folder.join("summary.tsv"), |out| write_table(rows, out))?;
     write_atomically(&folder.join("ctfrac_mqc.json"), |out| write_multiqc(rows, out))?;
+    cohort_tables::write(folder, rows, run)?;
     let picture = figures::intervals(rows.iter().map(|row| &row.summary));
     write_figure(&folder.join("intervals.svg"), picture.as_ref())?;
 
@@ -42,24 +44,65 @@ pub fn write_cohort(folder: &Path, rows: &[Row], faults: &[String], run: &RunInf
     }
     let header =
         ["Sample", "Call", "Tumour fraction", "95% interval", "Ploidy", "Genome altered", "Noise", "Sex", "Notes"];
-    let table = Table::new(header).rows(rows.iter().map(|row| cells(row, run))).sortable();
-    let page = page.section(Section::new("Samples").table(table)).section(Section::new("Made with").facts(run.facts()));
-    page.save(&folder.join("index.html"))
+    let table = Table::new(header).rows(rows.iter().map(|row| cells(row, run))).filtered_by(1);
+    page = page.section(Section::new("Samples").table(table));
+    if let Some(landscape) = figures::Landscape::of(rows) {
+        let among = format!(
+            "among the {} with copy numbers",
+            grouped(rows.iter().filter(|row| row.has_solution).count() as u64)
+        );
+        let caption = format!(
+            "How often each 5 Mb is gained or lost, {among}. Samples with little tumour hide some of their changes."
+        );
+        page = page.section(Section::new("Gains and losses").figure(landscape.frequencies(), caption));
+        let caption =
+            "The same samples, the highest fraction first. Red is gained and blue is lost. Over 120 share rows.";
+        page = page.section(Section::new("Samples along the genome").figure(landscape.heat_map(), caption));
+    }
+    page.section(recurrent_genes(rows, run))
+        .section(Section::new("Made with").facts(run.facts()))
+        .save(&folder.join("index.html"))
 }
 
-fn cells(Row { summary, measures }: &Row, run: &RunInfo) -> [Cell; 9] {
+/// The genes that any sample has amplified or deleted, the commonest first.
+fn recurrent_genes(rows: &[Row], run: &RunInfo) -> Section {
+    let mut counts = vec![[0; Status::NotMeasured as usize + 1]; run.genes().len()];
+    for row in rows {
+        counts.iter_mut().zip(&row.statuses).for_each(|(counts, &status)| counts[status as usize] += 1);
+    }
+    let extreme = |counts: &[u64; 7]| counts[Status::Amplified as usize] + counts[Status::Deleted as usize];
+    let mut genes: Vec<_> = run.genes().iter().zip(counts).filter(|(_, counts)| extreme(counts) > 0).collect();
+    genes.sort_by_key(|(gene, counts)| (std::cmp::Reverse(extreme(counts)), !gene.is_usual_target));
+    let section = Section::new("Recurrent genes");
+    if genes.is_empty() {
+        return section.text("No sample shows an amplified or deleted gene.");
+    }
+    let cells = genes.iter().map(|(gene, counts)| {
+        std::iter::once(gene.name.as_str().into()).chain(counts.map(|count| Cell::number(count as f64, grouped(count))))
+    });
+    let header = ["Gene", "Amplified", "Deleted", "Gain", "Loss", "Neutral", "Undetermined", "Not measured"];
+    section.text("The number of samples with each status.").table(Table::new(header).rows(cells).sortable().showing(20))
+}
+
+fn cells(Row { summary, measures, .. }: &Row, run: &RunInfo) -> [Cell; 9] {
     let shown = |known: bool, value: f64, text: String| match known {
         true => Cell::number(value, text),
-        false => Cell::number(f64::NAN, "\u{2013}"),
+        false => Cell::no_number(),
     };
     let (detected, reliable) = (summary.call == Call::Detected, summary.call != Call::Unreliable);
     let fraction = if detected { percent(summary.tumor_fraction) } else { summary.fraction_in_words() };
     let interval = format!("{:.1}\u{2013}{}", 100.0 * summary.tumor_fraction_low, percent(summary.tumor_fraction_high));
+    // A row with only an upper limit sorts by that limit, below every row with a fraction.
+    let rank = if detected || summary.is_fraction_given() {
+        summary.tumor_fraction
+    } else {
+        summary.tumor_fraction_high - 1.0
+    };
     let altered = measures.altered_share.unwrap_or(0.0);
     [
         Cell::link(&summary.sample, run.report_file(&summary.sample)),
-        summary.call.to_string().replace('_', "\u{a0}").into(),
-        shown(reliable, summary.tumor_fraction, fraction),
+        in_words(summary.call).into(),
+        shown(reliable, rank, fraction),
         shown(detected, summary.tumor_fraction_low, interval),
         shown(summary.ploidy_informative, summary.ploidy, format!("{:.2}", summary.ploidy)),
         shown(detected, altered, whole_percent(altered)),
@@ -71,7 +114,7 @@ fn cells(Row { summary, measures }: &Row, run: &RunInfo) -> [Cell; 9] {
 
 fn write_table(rows: &[Row], out: &mut dyn Write) -> io::Result<()> {
     let mut writer = csv::WriterBuilder::new().delimiter(b'\t').from_writer(out);
-    for Row { summary, measures } in rows {
+    for Row { summary, measures, .. } in rows {
         let sample = spreadsheet_text(&summary.sample).into_owned();
         writer.serialize((Summary { sample, ..summary.clone() }, measures))?;
     }
@@ -80,7 +123,7 @@ fn write_table(rows: &[Row], out: &mut dyn Write) -> io::Result<()> {
 
 /// Samples go by their file stems, since MultiQC puts names into its page as they are.
 fn write_multiqc(rows: &[Row], out: &mut dyn Write) -> io::Result<()> {
-    let entry = |Row { summary, measures }: &Row| {
+    let entry = |Row { summary, measures, .. }: &Row| {
         let mut values =
             json!({ "call": summary.call, "noise": summary.noise, "mad": measures.mad, "sex": summary.sex });
         if summary.call != Call::Unreliable {

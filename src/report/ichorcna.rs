@@ -10,6 +10,7 @@ use super::tsv::{OrNa, finite};
 use crate::estimate::Call;
 use crate::estimate::segments::{Segment, relative_log2};
 use crate::genome::{Bin, Chrom};
+use crate::input::Choice;
 use crate::profile::Mask;
 
 /// ichorCNA's floor for `logR_Copy_Number`, whose logarithm scripts take.
@@ -19,16 +20,18 @@ pub(super) fn write_params(found: &Findings, out: &mut dyn Write) -> io::Result<
     let (id, summary, sex) = (&found.measures.file_stem, &found.summary, found.profile.sex);
     // Existing parsers never see the call, so an unreliable number must not reach them.
     let trusted = |value: f64| OrNa((summary.call != Call::Unreliable).then_some(value)).to_string();
-    let (fraction, ploidy) = (trusted(summary.tumor_fraction), trusted(summary.ploidy));
+    let (fraction, ploidy) = (trusted(summary.tumor_fraction), trusted(found.ploidy()));
     writeln!(out, "Sample\tTumor Fraction\tPloidy\n{id}\t{fraction}\t{ploidy}\n\n\n{id}")?;
     let absent = || "NA".to_owned();
+    let subclones = found.copy_number.subclones();
+    let share = |share: Option<f64>| format!("{:.3}", OrNa(share));
     let lines = [
         ("Gender:\t", sex.call.to_string()),
         ("Tumor Fraction:\t", fraction),
         ("Ploidy:\t", ploidy),
-        ("Subclone Fraction:\t", absent()),
-        ("Fraction Genome Subclonal:\t", absent()),
-        ("Fraction CNA Subclonal:\t", absent()),
+        ("Subclone Fraction:\t", share(subclones.and_then(|found| found.0))),
+        ("Fraction Genome Subclonal:\t", share(subclones.map(|found| found.1))),
+        ("Fraction CNA Subclonal:\t", share(subclones.map(|found| found.2))),
         ("Coverage:\t", absent()),
         ("ChrY coverage fraction:\t", format!("{:.6}", OrNa(sex.y_share))),
         ("ChrX median log ratio:\t", format!("{:.4}", OrNa(sex.x_log2))),
@@ -42,6 +45,9 @@ pub(super) fn write_params(found: &Findings, out: &mut dyn Write) -> io::Result<
         ("ctfrac version:\t", found.run.ctfrac_version.to_owned()),
     ];
     lines.iter().try_for_each(|(key, value)| writeln!(out, "{key}{value}"))?;
+    if found.estimate.choice != Choice::default() {
+        writeln!(out, "ctfrac choice:\t{}", found.estimate.choice)?;
+    }
     writeln!(out, "\n\ninit\tn_est\tphi_est\tBIC\tFrac_genome_subclonal\tFrac_CNA_subclonal\tloglik")?;
     for (number, mode) in (1..).zip(&found.modes) {
         writeln!(out, "mode{number}\t{:.3}\t{:.3}\tNA\tNA\tNA\tNA", 1.0 - mode.tumor_fraction, mode.ploidy)?;
@@ -66,7 +72,8 @@ pub(super) fn write_seg_txt(found: &Findings, out: &mut dyn Write) -> io::Result
         let (copies, event) = state(found, Some(segment));
         let (place, bins, log2) = (place(found, segment), segment.measured_bins, segment.log2);
         let unrounded = unrounded(found, segment.chrom, log2);
-        writeln!(out, "{place}\t{bins}\t{log2:.4}\t{copies}\t{event}\tNA\t{unrounded:.4}\t{copies}\t{event}")?;
+        let subclonal = OrNa(segment.call.map(|call| if call.subclonal { "TRUE" } else { "FALSE" }));
+        writeln!(out, "{place}\t{bins}\t{log2:.4}\t{copies}\t{event}\t{subclonal}\t{unrounded:.4}\t{copies}\t{event}")?;
     }
     Ok(())
 }
@@ -77,9 +84,13 @@ pub(super) fn write_cna_seg(found: &Findings, out: &mut dyn Write) -> io::Result
     writeln!(out, "chr\tstart\tend\t{}", named.join("\t"))?;
     for (Bin { chrom, start, end }, log2, segment) in bins(found) {
         let (copies, event) = state(found, segment);
-        let unrounded = unrounded(found, chrom, if segment.is_some() { log2 } else { f32::NAN });
+        let unrounded = unrounded(found, chrom, segment.filter(|_| log2.is_nan()).map_or(log2, |segment| segment.log2));
+        let subclonal = OrNa(segment.and_then(|segment| segment.call).map(|call| u8::from(call.subclonal)));
         let (start, log2) = (start + 1, finite(log2));
-        writeln!(out, "{chrom}\t{start}\t{end}\t{copies}\t{event}\t{log2:.4}\tNA\t{copies}\t{event}\t{unrounded:.4}")?;
+        writeln!(
+            out,
+            "{chrom}\t{start}\t{end}\t{copies}\t{event}\t{log2:.4}\t{subclonal}\t{copies}\t{event}\t{unrounded:.4}"
+        )?;
     }
     Ok(())
 }
@@ -105,8 +116,8 @@ fn place(found: &Findings, segment: &Segment) -> String {
     format!("{}\t{}\t{}\t{}", found.measures.file_stem, segment.chrom, segment.start + 1, segment.end)
 }
 
-fn unrounded(found: &Findings, chrom: Chrom, log2: f32) -> OrNa<f64> {
-    OrNa(found.unrounded_copies(chrom, log2).map(|copies| copies.max(MIN_COPIES)))
+fn unrounded(found: &Findings, chrom: Chrom, log2: f32) -> f64 {
+    found.unrounded_copies(chrom, log2).max(MIN_COPIES)
 }
 
 /// The copy number and its event. On a man's X, one copy is `NEUT`.

@@ -12,6 +12,7 @@ use super::{RunInfo, Summary};
 use crate::estimate::segments::CopyNumber;
 use crate::estimate::{FitStatistics, JointGrid, Misfit, Mode};
 use crate::genome::Chrom;
+use crate::input::Choice;
 use crate::profile::{Event, EventKind, Mask, Profile, SexEvidence, Variant};
 
 /// Raised when a key is removed or changes its meaning.
@@ -27,6 +28,7 @@ struct Document<'a> {
     modes: &'a [Mode],
     copy_number: &'a CopyNumber,
     germline: Vec<Germline>,
+    choice: Choice,
     qc: Quality<'a>,
     reads: Option<Reads<'a>>,
     run: &'a RunInfo,
@@ -78,6 +80,7 @@ pub(super) fn write(found: &Findings, out: &mut dyn Write) -> io::Result<()> {
         modes: &found.modes,
         copy_number: &found.copy_number,
         germline: profile.events.iter().filter_map(Germline::of).collect(),
+        choice: found.estimate.choice,
         qc: Quality {
             misfits: &found.estimate.misfits,
             fit: FitStatistics::of(profile),

@@ -1,6 +1,9 @@
 //! Results as tables, JSON, pages and ichorCNA's files.
 
+mod chromosomes;
 mod cohort;
+mod cohort_tables;
+mod copy_tables;
 mod figures;
 mod findings;
 mod ichorcna;
@@ -15,9 +18,10 @@ mod table;
 mod tracked;
 mod trend;
 mod tsv;
+mod vcf;
 
 pub use cohort::write_cohort;
-pub use findings::{GRID_CELLS, Measures};
+pub use findings::Measures;
 pub use run::RunInfo;
 pub use sample::{Row, prepare_folder, write_sample};
 pub use summary::{Summary, percent, spreadsheet_text};

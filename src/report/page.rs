@@ -22,6 +22,8 @@ use crate::files::{WriteError, write_atomically};
 #[template(path = "page.html")]
 pub struct Page {
     title: String,
+    /// The text and path of a link above the title.
+    parent: Option<[String; 2]>,
     lead: String,
     warnings: Vec<String>,
     headlines: Vec<[String; 3]>,
@@ -31,7 +33,19 @@ pub struct Page {
 impl Page {
     /// A page that opens with `lead`.
     pub fn new(title: impl Into<String>, lead: impl Into<String>) -> Page {
-        Page { title: title.into(), lead: lead.into(), warnings: vec![], headlines: vec![], sections: vec![] }
+        Page {
+            title: title.into(),
+            parent: None,
+            lead: lead.into(),
+            warnings: vec![],
+            headlines: vec![],
+            sections: vec![],
+        }
+    }
+
+    /// Links to the page that this one is part of, by its path from this one's folder.
+    pub fn part_of(self, text: impl Into<String>, path: impl Into<String>) -> Page {
+        Page { parent: Some([text.into(), path.into()]), ..self }
     }
 
     /// Adds a boxed caution under the lead.
@@ -76,6 +90,8 @@ enum Block {
     Figure(Svg, String),
     Facts(Vec<(String, String)>),
     Table(Table),
+    /// The JSON that `chromosomes.js` draws, and a caption.
+    Chromosomes(String, String),
 }
 
 impl Section {
@@ -104,6 +120,11 @@ impl Section {
         self.with(Block::Table(table))
     }
 
+    /// Adds the view of one chromosome at a time. A page holds one. `json` must be safe inside a script element.
+    pub(super) fn chromosomes(self, json: String, caption: impl Into<String>) -> Section {
+        self.with(Block::Chromosomes(json, caption.into()))
+    }
+
     fn with(mut self, block: Block) -> Section {
         self.blocks.push(block);
         self
@@ -116,12 +137,21 @@ pub struct Table {
     header: Vec<String>,
     rows: Vec<Vec<Cell>>,
     sortable: bool,
+    /// The column whose values the reader can choose among.
+    kinds: Option<usize>,
+    shown: usize,
 }
 
 impl Table {
     /// A table with these column names.
     pub fn new(header: impl IntoIterator<Item = impl Into<String>>) -> Table {
-        Table { header: header.into_iter().map(Into::into).collect(), rows: Vec::new(), sortable: false }
+        Table {
+            header: header.into_iter().map(Into::into).collect(),
+            rows: Vec::new(),
+            sortable: false,
+            kinds: None,
+            shown: 200,
+        }
     }
 
     /// Adds a row of cells or strings.
@@ -135,9 +165,19 @@ impl Table {
         self
     }
 
-    /// Lets the reader sort by any column.
+    /// Lets the reader sort by any column, and filter by the first.
     pub fn sortable(self) -> Table {
         Table { sortable: true, ..self }
+    }
+
+    /// As [`Table::sortable`], and lets the reader choose among the values of `column` too.
+    pub fn filtered_by(self, column: usize) -> Table {
+        Table { kinds: Some(column), ..self.sortable() }
+    }
+
+    /// Shows this many rows of a sortable table, and not 200, until the reader asks for the rest.
+    pub fn showing(self, shown: usize) -> Table {
+        Table { shown, ..self }
     }
 
     /// Whether a column holds numbers, which are set flush right.
@@ -158,6 +198,11 @@ impl Cell {
     /// Shows `text` flush right, and sorts by `value`. NaN sorts last.
     pub fn number(value: f64, text: impl Into<String>) -> Cell {
         Cell { value: Some(value), ..Cell::from(text.into()) }
+    }
+
+    /// A dash in a column of numbers, which sorts last.
+    pub fn no_number() -> Cell {
+        Cell::number(f64::NAN, "\u{2013}")
     }
 
     /// Links `text` to a file, by its path from the page's folder.

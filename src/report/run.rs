@@ -5,6 +5,7 @@ use std::collections::{HashMap, HashSet};
 use serde::Serialize;
 use sha2::{Digest, Sha256};
 
+use crate::genome::Gene;
 use crate::input::ReadOptions;
 use crate::panel::{Assay, Panel, templates_fingerprint};
 
@@ -22,6 +23,9 @@ pub struct RunInfo {
     /// The lower-case forms that several samples' names share.
     #[serde(skip)]
     ambiguous: HashSet<String>,
+    /// The user's genes, in place of the shipped ones.
+    #[serde(skip)]
+    genes: Option<Vec<Gene>>,
 }
 
 impl RunInfo {
@@ -39,12 +43,24 @@ impl RunInfo {
             model: model.provenance.name.clone(),
             model_fingerprint: model.fingerprint(),
             settings: Vec::new(),
+            genes: None,
             ambiguous: uses.into_iter().filter(|(_, count)| *count > 1).map(|(name, _)| name).collect(),
         };
         run.setting("panel", assay.panel().map_or("none".to_owned(), describe))
             .setting("genome", options.genome.map_or("from the file".to_owned(), |build| build.to_string()))
             .setting("min_mapq", options.min_mapq)
             .setting("fragment_length", lengths.as_deref().unwrap_or("all"))
+    }
+
+    /// Reports these genes, and not the shipped ones.
+    pub fn with_genes(self, genes: Vec<Gene>) -> RunInfo {
+        let run = self.setting("genes", format!("{} from a file", genes.len()));
+        RunInfo { genes: Some(genes), ..run }
+    }
+
+    /// The genes that are reported.
+    pub fn genes(&self) -> &[Gene] {
+        self.genes.as_deref().unwrap_or_else(|| Gene::shipped())
     }
 
     /// Records one more setting, under a `snake_case` name.
@@ -72,8 +88,16 @@ impl RunInfo {
     /// Names and values for a page.
     pub(super) fn facts(&self) -> Vec<(String, String)> {
         let model = format!("{} ({})", self.model, self.model_fingerprint);
-        let made_by = [("ctfrac".to_owned(), self.ctfrac_version.to_owned()), ("model".to_owned(), model)];
-        made_by.into_iter().chain(self.settings.iter().cloned()).collect()
+        let made_by = [("ctfrac".to_owned(), self.ctfrac_version.to_owned()), ("Model".to_owned(), model)];
+        let in_words = |(name, value): &(String, String)| {
+            let words = match name.as_str() {
+                "min_mapq" => "least mapping quality".to_owned(),
+                "fragment_length" => "fragment lengths kept".to_owned(),
+                name => name.replace('_', " "),
+            };
+            (super::summary::capitalised(&words), value.clone())
+        };
+        made_by.into_iter().chain(self.settings.iter().map(in_words)).collect()
     }
 }
 

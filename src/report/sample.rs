@@ -5,15 +5,18 @@ use std::path::Path;
 
 use super::findings::{Findings, Measures};
 use super::plot::Svg;
-use super::{RunInfo, Summary, figures, ichorcna, json, sample_page, tsv};
-use crate::estimate::{Call, Estimate};
-use crate::files::{WriteError, write_atomically};
+use super::{RunInfo, Summary, cohort_tables, figures, ichorcna, json, sample_page, tsv, vcf};
+use crate::estimate::segments::{Direction, Segment};
+use crate::estimate::{Call, Estimate, Status};
+use crate::files::{WriteError, remove_if_there, write_atomically};
 
 type Writer = fn(&Findings, &mut dyn Write) -> io::Result<()>;
 
-const TEXT_FILES: [(&str, Writer); 8] = [
+const TEXT_FILES: [(&str, Writer); 10] = [
     ("json", json::write),
     ("segments.tsv", tsv::write_segments),
+    ("genes.tsv", tsv::write_genes),
+    ("vcf", vcf::write),
     ("bins.tsv", tsv::write_bins),
     ("params.txt", ichorcna::write_params),
     ("seg", ichorcna::write_seg),
@@ -29,6 +32,11 @@ pub struct Row {
     pub summary: Summary,
     /// What its segments and profile add.
     pub measures: Measures,
+    pub(super) has_solution: bool,
+    pub(super) segments: Vec<Segment>,
+    pub(super) arms: Vec<(String, Direction)>,
+    /// One for each of the run's genes.
+    pub(super) statuses: Vec<Status>,
 }
 
 /// Makes an output folder and checks that it takes files, so that a long run fails at its start.
@@ -43,7 +51,9 @@ pub fn prepare_folder<'a>(folder: &Path, inputs: impl IntoIterator<Item = &'a Pa
             let name = input.file_name().unwrap_or_default().to_string_lossy();
             let lower = name.to_lowercase();
             if input.parent() == Some(&own)
-                && (lower == "summary.tsv" || endings.iter().any(|end| lower.ends_with(end)))
+                && (lower == "summary.tsv"
+                    || cohort_tables::FILES.contains(&lower.as_str())
+                    || endings.iter().any(|end| lower.ends_with(end)))
             {
                 return Err(io::Error::other(format!(
                     "the results could replace the input {name}; choose another folder"
@@ -70,16 +80,20 @@ pub fn write_sample(folder: &Path, estimate: &Estimate, run: &RunInfo) -> Result
     write_figure(&path("posterior.svg"), posterior.as_ref())?;
     write_figure(&path("fragments.svg"), fragments.as_ref())?;
     sample_page::page(&found, genome, posterior, fragments).save(&folder.join(run.report_file(&estimate.sample)))?;
-    Ok(Row { summary: found.summary, measures: found.measures })
+    Ok(Row {
+        summary: found.summary,
+        measures: found.measures,
+        has_solution: found.copy_number.solution.is_some(),
+        segments: found.copy_number.segments,
+        arms: found.copy_number.arms.into_iter().map(|arm| (arm.arm, arm.direction)).collect(),
+        statuses: found.genes.iter().map(|gene| gene.status).collect(),
+    })
 }
 
-/// With no picture, removes the one that an earlier run left, which would contradict the new files.
+/// With no picture, removes the one that an earlier run left.
 pub(super) fn write_figure(path: &Path, picture: Option<&Svg>) -> Result<(), WriteError> {
     match picture {
         Some(picture) => write_atomically(path, |out| writeln!(out, "{picture}")),
-        None if path.is_file() => {
-            std::fs::remove_file(path).map_err(|cause| WriteError { path: path.to_owned(), cause })
-        }
-        None => Ok(()),
+        None => remove_if_there(path),
     }
 }

@@ -4,19 +4,24 @@ use super::figures::DOUBTFUL;
 use super::findings::Findings;
 use super::json::bins_by_fate;
 use super::page::{Cell, Page, Section, Table};
-use super::percent;
 use super::plot::Svg;
-use crate::estimate::Call;
+use super::summary::{capitalised, in_words};
+use super::{chromosomes, copy_tables, percent};
 use crate::estimate::segments::{Arm, Direction, Segment, amplification_threshold};
+use crate::estimate::{Call, Status};
 use crate::genome::Chrom;
 
 /// A genome shattered into more amplicons than this has the rest in its tables only.
 const MAX_LISTED: usize = 15;
 
 pub(super) fn page(found: &Findings, genome: Svg, posterior: Option<Svg>, fragments: Option<Svg>) -> Page {
-    let mut page = Page::new(&found.summary.sample, lead(found));
+    let mut page = Page::new(&found.summary.sample, lead(found)).part_of("All samples", "index.html");
     page = warnings(found).into_iter().fold(headlines(page, found), Page::warning);
     page = page.section(copy_number(found, genome));
+    let caption =
+        "Dots are the finest bins that the input has, and lines are segments. Amplified and deleted genes are in bold.";
+    page = page.section(Section::new("By chromosome").chromosomes(chromosomes::data(found), caption));
+    page = page.section(copy_tables::genes(found)).section(copy_tables::segments(found));
     if let Some(picture) = posterior {
         page = page.section(fraction_and_ploidy(found, picture));
     }
@@ -28,6 +33,11 @@ fn lead(found: &Findings) -> String {
     let selected = found.estimate.reads.as_ref().is_some_and(|reads| reads.size_selection.is_some());
     let whole = if selected { "the size-selected cell-free genomes" } else { "the cell-free genomes in this sample" };
     match summary.call {
+        Call::Detected | Call::NotDetected if summary.is_fraction_given() => format!(
+            "The tumour fraction was given as {}, and copies are counted at it. From the data alone, tumour DNA is {}.",
+            percent(summary.tumor_fraction),
+            in_words(summary.call)
+        ),
         Call::Detected => format!(
             "Tumour DNA was detected: about {} of {whole} come from a tumour (95% interval {} to {}).",
             percent(summary.tumor_fraction),
@@ -35,8 +45,8 @@ fn lead(found: &Findings) -> String {
             percent(summary.tumor_fraction_high)
         ),
         Call::NotDetected => format!(
-            "No tumour DNA was detected: a tumour's share of {whole} is likely {}. This does not rule out cancer, \
-             since a tumour that sheds little DNA, or has few copy-number changes, is not seen.",
+            "No tumour DNA was detected: a tumour's share of {whole} is likely {}, which rules out neither a smaller \
+             share nor a tumour with few copy-number changes.",
             summary.fraction_in_words()
         ),
         Call::Unreliable => "This sample has no reliable result: its data are unlike the shallow whole-genome \
@@ -47,17 +57,16 @@ fn lead(found: &Findings) -> String {
 }
 
 fn warnings(found: &Findings) -> Vec<String> {
-    let sentence = |note: String| {
-        let mut letters = note.chars();
-        letters.next().into_iter().flat_map(char::to_uppercase).chain(letters).chain(['.']).collect()
-    };
-    found.estimate.notes().into_iter().map(sentence).collect()
+    found.estimate.notes().iter().map(|note| capitalised(note) + ".").collect()
 }
 
 fn headlines(page: Page, found: &Findings) -> Page {
     let summary = &found.summary;
     match summary.call {
         Call::Unreliable => page,
+        _ if summary.is_fraction_given() => page
+            .headline("Tumour fraction", percent(summary.tumor_fraction), "as given")
+            .headline("Tumour ploidy", format!("{:.2}", found.ploidy()), "that copies are counted with"),
         Call::NotDetected => page
             .headline("Tumour fraction", summary.fraction_in_words(), "the top of the 95% interval")
             .headline("Call", "not detected", "no copy-number events are called"),
@@ -97,7 +106,16 @@ fn copy_number(found: &Findings, picture: Svg) -> Section {
         caption += " X is drawn and coloured against a man's single copy.";
     }
     let section = Section::new("Copy number");
-    let Some(solution) = copy_number.solution else { return section.figure(picture, caption) };
+    let genes = |status: Status| {
+        let names: Vec<_> =
+            found.genes.iter().filter(|gene| gene.status == status).map(|gene| gene.gene.clone()).collect();
+        let unseen = if copy_number.solution.is_some() { "none seen" } else { "too little tumour to tell" };
+        (format!("Genes {status}"), if names.is_empty() { unseen.to_owned() } else { at_most_listed(names) })
+    };
+    let Some(solution) = copy_number.solution else {
+        let reliable = found.summary.call != Call::Unreliable;
+        return section.figure(picture, caption).facts(reliable.then(|| genes(Status::Amplified)));
+    };
     caption += &format!(
         " Pale bars are calls with a confidence under {}. Copies are counted at a fraction of {} and a ploidy of {:.2}.",
         whole_percent(DOUBTFUL),
@@ -123,15 +141,31 @@ fn copy_number(found: &Findings, picture: Svg) -> Section {
         let [start, end] = [segment.start, segment.end].map(|position| f64::from(position) / 1e6);
         format!("chr{}:{start}\u{2013}{end}\u{a0}Mb ({})", segment.chrom, segment.call.map_or(0, |call| call.copies))
     };
-    let more = (amplified.len() > MAX_LISTED).then(|| format!("and {} more", amplified.len() - MAX_LISTED));
+    let beyond_segments =
+        found.amplicons.iter().filter(|amplicon| amplified.iter().all(|s| s.place().overlap(amplicon.place) == 0));
+    let extra_genes =
+        found.genes.iter().filter(|gene| gene.status == Status::Amplified).filter_map(|gene| gene.event_place);
+    let mut regions: Vec<String> =
+        amplified.iter().map(place).chain(beyond_segments.map(|amplicon| amplicon.place.to_string())).collect();
+    if regions.is_empty() {
+        regions.extend(extra_genes.map(|place| place.to_string()));
+        regions.dedup();
+    }
     section.figure(picture, caption).facts([
         ("Arms gained".to_owned(), arms(Direction::Gain)),
         ("Arms lost".to_owned(), arms(Direction::Loss)),
         (
             format!("Amplified ({} copies or more)", amplification_threshold(copy_number.baseline)),
-            list(amplified.iter().take(MAX_LISTED).map(place).chain(more)),
+            at_most_listed(regions),
         ),
+        genes(Status::Amplified),
+        genes(Status::Deleted),
     ])
+}
+
+fn at_most_listed(items: Vec<String>) -> String {
+    let more = (items.len() > MAX_LISTED).then(|| format!("and {} more", items.len() - MAX_LISTED));
+    list(items.into_iter().take(MAX_LISTED).chain(more))
 }
 
 fn fraction_and_ploidy(found: &Findings, picture: Svg) -> Section {
@@ -147,15 +181,18 @@ fn fraction_and_ploidy(found: &Findings, picture: Svg) -> Section {
     };
     let chance =
         |probability: f64| if probability > 0.995 { "over 99%".to_owned() } else { whole_percent(probability) };
-    let mut facts = vec![(
-        "Probability of any tumour, under the model's prior".to_owned(),
-        chance(found.summary.tumor_probability),
-    )];
-    for (letter, mode) in ('A'..).zip(&found.modes) {
+    // Under the prior most samples hold a trace of tumour, so without a call that probability would only mislead.
+    let mut facts = vec![match found.summary.call {
+        Call::Detected => {
+            ("Probability of any tumour, under the model's prior".to_owned(), chance(found.summary.tumor_probability))
+        }
+        _ => ("Evidence of tumour".to_owned(), "no more than cancer-free plasma often shows".to_owned()),
+    }];
+    for (number, mode) in (1..).zip(&found.modes) {
         let place = format!("fraction {}, ploidy {:.1}", percent(mode.tumor_fraction), mode.ploidy);
         facts.push(match found.modes.len() {
             1 => ("Likeliest solution".to_owned(), place),
-            _ => (format!("Solution {letter}, probability {}", chance(mode.probability)), place),
+            _ => (format!("Solution {number}, probability {}", chance(mode.probability)), place),
         });
     }
     facts.push(("t-MAD-like score".to_owned(), format!("{:.4}", found.measures.t_mad)));
@@ -182,6 +219,10 @@ fn quality(found: &Findings, fragments: Option<Svg>) -> Section {
         ("Bins measured", format!("{} of {}", grouped(measured as u64), grouped(profile.masks.len() as u64))),
         ("Bins masked", list(bins.into_iter().map(|(reason, count)| format!("{count} {}", reason.replace('_', " "))))),
     ]);
+    if let Some((median, share)) = found.measures.median_fragment_length.zip(found.measures.short_fragment_share) {
+        section = section
+            .facts([("Median fragment length", format!("{median} bp")), ("Fragments under 150 bp", percent(share))]);
+    }
     if let Some(picture) = fragments {
         section = section.figure(picture, "Fragment lengths, before any size selection. Plasma peaks near 167 bp.");
     }
@@ -193,7 +234,15 @@ fn quality(found: &Findings, fragments: Option<Svg>) -> Section {
     let left_out = reads.left_out.iter().filter(|(_, count)| *count > 0);
     let table = Table::new(["Records in the file", "Number", "Share"])
         .row(row("counted".to_owned(), reads.counted))
-        .rows(left_out.map(|&(reason, count)| row(format!("left out: {}", reason.replace('_', " ")), count)));
+        .rows(left_out.map(|&(reason, count)| {
+            row(
+                format!(
+                    "left out: {}",
+                    reason.replace("mapq", "mapping quality").replace("qc", "quality check").replace('_', " ")
+                ),
+                count,
+            )
+        }));
     section.table(table)
 }
 

@@ -39,7 +39,7 @@ pub struct Summary {
     pub genome: Build,
     /// The SD of the linear ratio in 500 kb bins.
     pub noise: f64,
-    /// Reasons for an `unreliable` call, germline events and size selection, joined by semicolons.
+    /// [`Estimate::notes`], joined by semicolons.
     pub notes: String,
 }
 
@@ -76,6 +76,9 @@ impl Summary {
     /// The fraction as a person should read it: `4.8% (2.3-7.1%)`, or `below 1.2%` if nothing was detected.
     pub fn fraction_in_words(&self) -> String {
         match self.call {
+            Call::Detected | Call::NotDetected if self.is_fraction_given() => {
+                format!("{}, as given", percent(self.tumor_fraction))
+            }
             // Rounded up, so that the statement stays true.
             Call::NotDetected => {
                 format!("below {}", percent((self.tumor_fraction_high * 1000.0 - 1e-9).ceil().max(1.0) / 1000.0))
@@ -88,6 +91,10 @@ impl Summary {
                 percent(self.tumor_fraction_high)
             ),
         }
+    }
+
+    pub(super) fn is_fraction_given(&self) -> bool {
+        self.tumor_fraction_low > 0.0 && self.tumor_fraction_low == self.tumor_fraction_high
     }
 
     pub(super) fn for_spreadsheets(&self) -> Summary {
@@ -105,6 +112,17 @@ impl Summary {
             format!("{:.2} ({:.2}-{:.2})", self.ploidy, self.ploidy_low, self.ploidy_high)
         }
     }
+}
+
+/// A `snake_case` name as words that stay on one line.
+pub(super) fn in_words(name: impl ToString) -> String {
+    name.to_string().replace('_', "\u{a0}")
+}
+
+/// With a capital first letter.
+pub(super) fn capitalised(text: &str) -> String {
+    let mut letters = text.chars();
+    letters.next().into_iter().flat_map(char::to_uppercase).chain(letters).collect()
 }
 
 /// A share as a percentage with one decimal.

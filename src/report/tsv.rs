@@ -1,9 +1,10 @@
-//! A sample's own tables of segments and bins.
+//! A sample's own tables of genes, segments and bins.
 
 use std::fmt;
 use std::io::{self, Write};
 
 use super::findings::Findings;
+use super::spreadsheet_text;
 use crate::estimate::segments::{CopyCall, relative_log2};
 
 /// A value, or `NA`.
@@ -24,12 +25,15 @@ pub(super) fn finite(value: f32) -> OrNa<f32> {
 }
 
 pub(super) fn write_segments(found: &Findings, out: &mut dyn Write) -> io::Result<()> {
-    writeln!(out, "chrom\tstart\tend\tmeasured_bins\tlog2\tcopies\tdirection\tconfidence\tamplified")?;
+    writeln!(
+        out,
+        "chrom\tstart\tend\tmeasured_bins\tlog2\tcopies\tdirection\tconfidence\tamplified\tsubclonal\tcell_share"
+    )?;
     for segment in &found.copy_number.segments {
         let call = segment.call;
         writeln!(
             out,
-            "{}\t{}\t{}\t{}\t{:.4}\t{}\t{:.3}\t{}",
+            "{}\t{}\t{}\t{}\t{:.4}\t{}\t{:.3}\t{}\t{}\t{:.2}",
             segment.chrom,
             segment.start,
             segment.end,
@@ -37,8 +41,34 @@ pub(super) fn write_segments(found: &Findings, out: &mut dyn Write) -> io::Resul
             segment.log2,
             State(call),
             OrNa(call.and_then(|call| call.confidence)),
-            OrNa(call.map(|call| call.amplified))
+            OrNa(call.map(|call| call.amplified)),
+            OrNa(call.map(|call| call.subclonal)),
+            OrNa(call.and_then(|call| call.cell_share))
         )?;
+    }
+    Ok(())
+}
+
+pub(super) fn write_genes(found: &Findings, out: &mut dyn Write) -> io::Result<()> {
+    writeln!(
+        out,
+        "gene\tchrom\tstart\tend\tstatus\tlog2\tcopies\tcopies_low\tcopies_high\tevent_width\tleast_visible_copies"
+    )?;
+    for gene in &found.genes {
+        let name = spreadsheet_text(&gene.gene).replace('"', "'");
+        write!(
+            out,
+            "{name}\t{}\t{}\t{}\t{}\t{:.4}",
+            OrNa(gene.chrom),
+            OrNa(gene.start),
+            OrNa(gene.end),
+            gene.status,
+            OrNa(gene.log2)
+        )?;
+        [gene.copies, gene.copies_low, gene.copies_high]
+            .into_iter()
+            .try_for_each(|copies| write!(out, "\t{:.2}", OrNa(copies)))?;
+        writeln!(out, "\t{}\t{:.1}", OrNa(gene.event_width), OrNa(gene.least_visible_copies))?;
     }
     Ok(())
 }

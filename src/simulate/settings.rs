@@ -27,7 +27,7 @@ pub struct Prior {
 
 impl Default for Prior {
     fn default() -> Self {
-        Prior { blank: 0.06, beta: [1.0, 11.0], uniform: 0.3, quiet: 0.03, unmeasured_ploidy: 0.008 }
+        Prior { blank: 0.1, beta: [1.0, 11.0], uniform: 0.3, quiet: 0.03, unmeasured_ploidy: 0.008 }
     }
 }
 

@@ -75,7 +75,7 @@ impl Pairing {
         let (grid, centre) = (profile.grid, mean(&known(&profile.damped().ratio)));
         let pattern = pattern.bins.on(grid);
         // A little of an amplicon looks like a spike or a germline duplication.
-        let draw = relative(&profile.view(|event| pattern.is_amplified_at(event)).ratio, centre);
+        let draw = relative(&profile.ratios_keeping(|event| pattern.is_amplified_at(event)), centre);
         let shared = |&bin: &usize| (draw[bin] + pattern.shift[bin] + pattern.raw[bin]).is_finite();
         let bins: Vec<usize> = (0..grid.autosomal_bins()).filter(shared).collect();
         let alike = |&a: &usize, &b: &usize| {

@@ -29,13 +29,15 @@ fn counts(build: Build, seed: u64, signal: impl Fn(usize, Bin) -> f32) -> Covera
 fn mixed(changes: &[Change], cells: f32) -> impl Fn(usize, Bin) -> f32 {
     move |_, bin| {
         let healthy = if bin.chrom == Chrom::Y { 0.02 } else { 2.0 };
-        let here = |change: &&Change| change.0 == bin.chrom.index() + 1 && (change.1..change.2).contains(&(bin.start / 1_000_000));
+        let here = |change: &&Change| {
+            change.0 == bin.chrom.index() + 1 && (change.1..change.2).contains(&(bin.start / 1_000_000))
+        };
         (healthy + cells * (changes.iter().find(here).map_or(healthy, |change| change.3) - healthy)) / 2.0
     }
 }
 
 fn read(coverage: Coverage) -> Estimate {
-    Estimator::new(Model::shipped()).estimate(&Sample { name: String::new(), coverage, reads: None, sex: Sex::Unknown })
+    Estimator::new(Model::shipped()).estimate(&Sample::from(coverage))
 }
 
 fn each_build(signal: impl Fn(usize, Bin) -> f32) -> impl Iterator<Item = Estimate> {
@@ -76,7 +78,8 @@ fn an_amplicon_near_an_inherited_height_is_not_called_inherited() {
 
 #[test]
 fn a_lone_change_typical_of_blood_is_named_but_not_beside_a_tumours_others() {
-    for (change, name) in [((20, 36, 52, 1.0), "del(20q)"), ((13, 42, 62, 1.0), "del(13q)"), ((12, 0, END, 3.0), "+12")] {
+    for (change, name) in [((20, 36, 52, 1.0), "del(20q)"), ((13, 42, 62, 1.0), "del(13q)"), ((12, 0, END, 3.0), "+12")]
+    {
         for result in each_build(mixed(&[change], 0.3)) {
             let notes = result.notes().join("; ");
             assert!(notes.contains("clonal haematopoiesis") && notes.contains(name), "{notes}");
@@ -97,7 +100,11 @@ fn chromosomes_with_few_reads_or_none_are_named_and_are_no_tumour() {
     ];
     for (changes, note) in cases {
         for result in each_build(mixed(changes, 1.0)) {
-            assert!(result.call == Call::NotDetected && result.notes().join("; ").contains(note), "{:?}", result.notes());
+            assert!(
+                result.call == Call::NotDetected && result.notes().join("; ").contains(note),
+                "{:?}",
+                result.notes()
+            );
         }
     }
     let one_chromosome = read(counts(Build::Hg19, 1, |_, bin| if bin.chrom.index() == 1 { 1.0 } else { 0.01 }));

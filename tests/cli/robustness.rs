@@ -3,7 +3,7 @@
 use std::sync::LazyLock;
 
 use ctfrac::estimate::{Call, Estimate, Estimator, Misfit};
-use ctfrac::genome::{Build, Chrom, Grid, Projection, Sex};
+use ctfrac::genome::{Build, Chrom, Grid, Projection};
 use ctfrac::input::{Coverage, Sample, Unit};
 use ctfrac::network::Model;
 use ctfrac::random::{log_normal, stream};
@@ -27,7 +27,7 @@ fn simulate(seed: u64, fraction: f32, edit: impl Fn(&mut Case)) -> Coverage {
 }
 
 fn estimate(coverage: Coverage) -> Estimate {
-    ESTIMATOR.estimate(&Sample { name: String::new(), coverage, reads: None, sex: Sex::Unknown })
+    ESTIMATOR.estimate(&Sample::from(coverage))
 }
 
 fn scale(coverage: &mut Coverage, chrom: usize, bins: std::ops::Range<usize>, factor: f32) {

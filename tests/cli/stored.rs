@@ -42,7 +42,10 @@ fn an_old_panel_removes_its_labs_pattern_under_the_shipped_model() {
 #[test]
 fn an_old_panel_of_a_custom_model_serves_that_model_and_names_it_to_others() {
     let args = [stored("donor.wig"), "--panel".to_owned(), stored("tiny.panel")];
-    assert_eq!(estimate([&args[..], &["--model".to_owned(), stored("tiny.model")]].concat())[0].text("call"), "not_detected");
+    assert_eq!(
+        estimate([&args[..], &["--model".to_owned(), stored("tiny.model")]].concat())[0].text("call"),
+        "not_detected"
+    );
     let refusal = ctfrac("estimate").args(args).assert().code(1);
     assert!(String::from_utf8_lossy(&refusal.get_output().stderr).contains("another custom model"));
 }

@@ -3,7 +3,7 @@
 use super::solution::ratio_variance;
 use super::states::{MAX_STATE, Reading, States, likeliest, posteriors, prior};
 use super::{CopyCall, Direction, Segment, Solution, normal_copies};
-use crate::profile::{Event, EventKind, Piece, Profile};
+use crate::profile::{Piece, Profile};
 
 /// A gain is listed as an amplification if it is this likely to reach the threshold.
 const AMPLIFICATION_PROBABILITY: f64 = 0.9;
@@ -13,21 +13,19 @@ const RIVAL_POWER: i32 = 14;
 const DISTINCT_COPIES: f64 = 0.25;
 /// and by this many SDs.
 const DISTINCT_SDS: f64 = 4.0;
-/// A focal event is the tumour's if it rises by this share, which is more than an inherited duplication does,
-const FOCAL_RISE: f32 = 0.75;
-/// and by this many SDs.
-const FOCAL_SDS: f32 = 8.0;
-
-fn is_amplicon(event: &Event) -> bool {
-    let scale = event.around.max(1.0);
-    event.kind == EventKind::Focal
-        && event.ratio - event.around > FOCAL_RISE * scale
-        && event.z_score > FOCAL_SDS * scale
-}
+/// A level is a subclone's if it misses every whole number by this many copies, and by this many SDs,
+const SUBCLONAL_COPIES: f64 = 0.2;
+const SUBCLONAL_SDS: f64 = 3.5;
+/// where an inexact fraction adds this SD per copy from the baseline,
+const STEP_DOUBT: f64 = 0.04;
+/// and if it has this many bases, since a short one may be a whole change that starts inside a bin.
+const SUBCLONAL_BASES: usize = 15_000_000;
+/// Raw confidences run high. This power of their odds made them hold on spike-ins of training tumours and controls.
+const CONFIDENCE_POWER: f64 = 0.75;
 
 /// The segments of the chromosomes that can be called, and the tumour's commonest copy number.
 pub(super) fn call(profile: &Profile, solution: &Solution) -> (Vec<Segment>, u32) {
-    let stretches = profile.pieces_keeping(&profile.pieces, is_amplicon);
+    let stretches = super::parts::parts(profile, solution);
     let chrom = |piece: &Piece| profile.grid.bin(piece.bins.start).chrom;
     let chromosomes = || {
         let each = stretches.chunk_by(|a, b| chrom(a) == chrom(b));
@@ -54,22 +52,26 @@ pub(super) fn call(profile: &Profile, solution: &Solution) -> (Vec<Segment>, u32
 
     let mut segments = Vec::new();
     for (pieces, normal) in chromosomes() {
-        let decide = |(piece, states)| decide(piece, &states, solution, normal, baseline, &baselines);
+        let decide = |(piece, states)| {
+            let (piece, call) = decide(piece, &states, solution, normal, baseline, &baselines);
+            (piece, subclonal(profile, piece, solution, baseline).unwrap_or(call))
+        };
         let calls: Vec<_> = pieces.iter().zip(weigh(pieces, normal, baseline.into())).map(decide).collect();
         let joins = |(left, a): &(&Piece, CopyCall), (right, b): &(&Piece, CopyCall)| {
             let inherited = (left.bins.end..right.bins.start).any(|bin| profile.other_cause_at(bin).is_some());
             let sd = (ratio_variance(profile, left) + ratio_variance(profile, right)).sqrt();
             let distinct =
                 f64::from(left.ratio - right.ratio).abs() > (DISTINCT_SDS * sd).max(DISTINCT_COPIES * solution.step());
-            (a.copies, a.amplified) == (b.copies, b.amplified) && !inherited && !distinct
+            (a.copies, a.amplified, a.subclonal) == (b.copies, b.amplified, b.subclonal) && !inherited && !distinct
         };
         segments.extend(calls.chunk_by(joins).map(|run| {
             let total = |value: fn(&CopyCall) -> f64| {
                 run.iter().map(|(piece, call)| value(call) * piece.measured as f64).sum::<f64>()
             };
             let confidence = total(|call| call.confidence.unwrap_or(0.0)) / total(|_| 1.0);
+            let cell_share = run[0].1.cell_share.map(|_| total(|call| call.cell_share.unwrap_or(0.0)) / total(|_| 1.0));
             let bins = run[0].0.bins.start..run[run.len() - 1].0.bins.end;
-            Segment::new(profile, bins, Some(CopyCall { confidence: Some(confidence), ..run[0].1 }))
+            Segment::new(profile, bins, Some(CopyCall { confidence: Some(confidence), cell_share, ..run[0].1 }))
         }));
     }
     (segments, baseline)
@@ -95,9 +97,43 @@ fn decide<'a>(
     let confidence = baselines.iter().map(|&(other, odds)| odds * chance(direction, other)).sum::<f64>()
         / baselines.iter().map(|other| other.1).sum::<f64>();
 
+    let confidence = confidence.powf(CONFIDENCE_POWER)
+        / (confidence.powf(CONFIDENCE_POWER) + (1.0 - confidence).max(0.0).powf(CONFIDENCE_POWER));
+
     let reading = solution.copies(piece.ratio.into(), normal).round() as u32;
     let beyond_states = direction == Direction::Gain && reading as usize > MAX_STATE;
     let copies = if beyond_states { reading } else { likeliest(going(direction, baseline)) as u32 };
     let high: f64 = states.iter().skip(super::amplification_threshold(baseline) as usize).sum();
-    (piece, CopyCall { copies, direction, confidence: Some(confidence), amplified: high >= AMPLIFICATION_PROBABILITY })
+    (
+        piece,
+        CopyCall {
+            copies,
+            direction,
+            confidence: Some(confidence),
+            amplified: high >= AMPLIFICATION_PROBABILITY,
+            subclonal: false,
+            cell_share: None,
+        },
+    )
+}
+
+/// The call of an autosomal piece that lies clearly between two whole numbers, within two copies of the baseline.
+/// A share of the cells has the one further from the baseline, and the rest have the nearer.
+fn subclonal(profile: &Profile, piece: &Piece, solution: &Solution, baseline: u32) -> Option<CopyCall> {
+    let excess = solution.copies(piece.ratio.into(), 2) - f64::from(baseline);
+    let sd = (ratio_variance(profile, piece).sqrt() / solution.step()).hypot(STEP_DOUBT * excess);
+    let (miss, copies) = ((excess - excess.round()).abs(), f64::from(baseline) + excess.abs().ceil().copysign(excess));
+    let is_long = piece.bins.start < profile.grid.autosomal_bins()
+        && piece.measured * profile.grid.bin_size() as usize >= SUBCLONAL_BASES;
+    (is_long && excess.abs() < 2.0 && copies >= 1.0 && miss > SUBCLONAL_COPIES.max(SUBCLONAL_SDS * sd)).then(|| {
+        CopyCall {
+            copies: copies as u32,
+            direction: if excess > 0.0 { Direction::Gain } else { Direction::Loss },
+            // A slight shift may instead be an error in the baseline's own level.
+            confidence: Some(0.5 + 0.49 * (2.0 * excess.abs()).min(1.0)),
+            amplified: false,
+            subclonal: true,
+            cell_share: Some(excess.abs().fract()),
+        }
+    })
 }

@@ -1,10 +1,11 @@
 //! Segments of absolute copy number, and the summaries that follow from them.
 //!
-//! Only a `detected` sample has tumour events. A `not_detected` one has normal copy numbers, and an
+//! Only a `detected` sample has tumour events. A `not_detected` one has a healthy cell's copy numbers, and an
 //! `unreliable` one has none.
 
 mod arms;
 mod calling;
+mod parts;
 mod solution;
 mod states;
 #[cfg(test)]
@@ -18,9 +19,9 @@ use serde::Serialize;
 pub use arms::Arm;
 pub use solution::Solution;
 
-use super::{Call, Estimate, JointGrid};
-use crate::genome::Chrom;
+use super::{Call, Estimate};
 use crate::genome::Sex;
+use crate::genome::{Bin, Chrom, Grid};
 use crate::numeric::{MAD_TO_SD, median};
 use crate::profile::{Piece, Profile, View};
 
@@ -71,6 +72,10 @@ pub struct CopyCall {
     pub confidence: Option<f64>,
     /// Whether it very likely has [`amplification_threshold`] copies or more.
     pub amplified: bool,
+    /// Whether only a subclone has the change.
+    pub subclonal: bool,
+    /// The share of the tumour's cells that have `copies`, if only a subclone does. The others are a copy nearer the baseline.
+    pub cell_share: Option<f64>,
 }
 
 /// A copy number against the tumour's commonest.
@@ -83,9 +88,26 @@ pub enum Direction {
     Neutral,
     /// More.
     Gain,
+    /// No tumour was detected, so none of its changes could be seen.
+    Undetermined,
 }
 
 impl Direction {
+    /// Its name in output files.
+    pub fn name(self) -> &'static str {
+        match self {
+            Direction::Loss => "loss",
+            Direction::Neutral => "neutral",
+            Direction::Gain => "gain",
+            Direction::Undetermined => "undetermined",
+        }
+    }
+
+    /// Whether it is a gain or a loss.
+    pub fn is_change(self) -> bool {
+        matches!(self, Direction::Gain | Direction::Loss)
+    }
+
     /// Where healthy cells have `normal` copies. On a man's X, both neighbours of half an odd baseline are neutral.
     fn of(copies: u32, normal: u32, baseline: u32) -> Direction {
         match 2 * i64::from(copies) - i64::from(baseline * normal) {
@@ -100,24 +122,26 @@ impl Direction {
 
 impl fmt::Display for Direction {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.pad(match self {
-            Direction::Loss => "loss",
-            Direction::Neutral => "neutral",
-            Direction::Gain => "gain",
-        })
+        f.pad(self.name())
     }
 }
 
 impl CopyNumber {
-    /// Segments a sample, given its posterior's [`grid`](super::Posterior::grid). The result is deterministic.
-    pub fn of(estimate: &Estimate, grid: &JointGrid) -> CopyNumber {
+    /// Segments a sample. The result is deterministic.
+    pub fn of(estimate: &Estimate) -> CopyNumber {
         let profile = &estimate.profile;
-        let solution = (estimate.call == Call::Detected).then(|| Solution::choose(estimate, grid));
+        let solution = estimate.has_solution().then(|| Solution::choose(estimate));
         let (mut segments, baseline) = solution.map_or((Vec::new(), 2), |solution| calling::call(profile, &solution));
         let uncalled = Chrom::all().filter(|&chrom| chrom != Chrom::Y && segments.iter().all(|s| s.chrom != chrom));
         for chrom in uncalled.collect::<Vec<_>>() {
-            let normal =
-                |copies| CopyCall { copies, direction: Direction::Neutral, confidence: None, amplified: false };
+            let normal = |copies| CopyCall {
+                copies,
+                direction: Direction::Undetermined,
+                confidence: None,
+                amplified: false,
+                subclonal: false,
+                cell_share: None,
+            };
             let call = normal_copies(profile, chrom).filter(|_| estimate.call == Call::NotDetected).map(normal);
             let measured: Vec<usize> = profile.grid.range(chrom).filter(|&bin| profile.masks[bin].is_none()).collect();
             let runs = measured.split(|&bin| profile.other_cause_at(bin).is_some()).filter(|run| !run.is_empty());
@@ -129,9 +153,36 @@ impl CopyNumber {
             let counted = segments.iter().filter(|s| s.chrom.is_autosome() && s.call.as_ref().is_some_and(counts));
             counted.map(|segment| segment.measured_bins).sum::<usize>() as f64
         };
-        let altered_share =
-            (bins(|_| true) > 0.0).then(|| bins(|call| call.direction != Direction::Neutral) / bins(|_| true));
+        let altered_share = (bins(|_| true) > 0.0).then(|| bins(|call| call.direction.is_change()) / bins(|_| true));
         CopyNumber { solution, baseline, altered_share, arms: arms::arms(profile, &segments), segments }
+    }
+
+    /// What ichorCNA reports of subclones: their mean share of the tumour's cells, and their shares of the autosomes
+    /// and of the altered autosomes. `None` with no solution; the first is `None` with no subclone.
+    pub fn subclones(&self) -> Option<(Option<f64>, f64, f64)> {
+        let called = || {
+            self.segments
+                .iter()
+                .filter(|s| s.chrom.is_autosome())
+                .filter_map(|s| Some((s.measured_bins as f64, s.call?)))
+        };
+        let total = |of: fn(&CopyCall) -> f64| called().map(|(bins, call)| bins * of(&call)).sum::<f64>();
+        let subclonal = total(|call| f64::from(call.subclonal));
+        let cells = (subclonal > 0.0).then(|| total(|call| call.cell_share.unwrap_or(0.0)) / subclonal);
+        self.solution.map(|_| {
+            (
+                cells,
+                subclonal / total(|_| 1.0).max(1.0),
+                subclonal / total(|call| f64::from(call.direction.is_change())).max(1.0),
+            )
+        })
+    }
+
+    /// The segment that holds `bin`, or else the nearer one beside it on its chromosome.
+    pub fn segment_near(&self, grid: Grid, bin: usize) -> Option<&Segment> {
+        let (next, chrom) = (self.segments.partition_point(|segment| segment.bins.end <= bin), grid.bin(bin).chrom);
+        let beside = self.segments.iter().skip(next.saturating_sub(1)).take(2).filter(|segment| segment.chrom == chrom);
+        beside.min_by_key(|segment| segment.bins.start.saturating_sub(bin) + (bin + 1).saturating_sub(segment.bins.end))
     }
 
     /// The high-level amplifications.
@@ -147,9 +198,18 @@ impl CopyNumber {
 }
 
 impl Segment {
+    /// Where it lies.
+    pub fn place(&self) -> Bin {
+        Bin { chrom: self.chrom, start: self.start, end: self.end }
+    }
+
     fn new(profile: &Profile, bins: Range<usize>, call: Option<CopyCall>) -> Segment {
         let (first, last) = (profile.grid.bin(bins.start), profile.grid.bin(bins.end - 1));
-        let values = bins.clone().map(|bin| relative_log2(profile, bin)).filter(|value| !value.is_nan());
+        // An amplicon may lie wholly in masked bins.
+        let any_unmasked = bins.clone().any(|bin| profile.masks[bin].is_none());
+        let used =
+            bins.clone().filter(|&bin| !profile.log2[bin].is_nan() && (profile.masks[bin].is_none() || !any_unmasked));
+        let values = used.map(|bin| profile.log2[bin] + single_copy_shift(profile, first.chrom));
         let (measured_bins, log2) = (values.clone().count(), median(values));
         Segment { chrom: first.chrom, start: first.start, end: last.end, bins, measured_bins, log2, call }
     }
@@ -172,6 +232,11 @@ pub fn normal_copies(profile: &Profile, chrom: Chrom) -> Option<u32> {
 /// A bin's log2 ratio, with a man's X and Y against one copy, so that 0 is normal everywhere. NaN where masked.
 pub fn relative_log2(profile: &Profile, bin: usize) -> f32 {
     profile.unmasked_log2(bin) + f32::from(profile.sex.call == Sex::Male && bin >= profile.grid.autosomal_bins())
+}
+
+/// What [`relative_log2`] adds on `chrom`.
+pub fn single_copy_shift(profile: &Profile, chrom: Chrom) -> f32 {
+    f32::from(profile.sex.call == Sex::Male && !chrom.is_autosome())
 }
 
 /// A score like t-MAD: 1.4826 times the median distance, in log2, of a bin's piece from the median bin.

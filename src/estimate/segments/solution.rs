@@ -2,10 +2,12 @@
 
 use serde::Serialize;
 
-use crate::estimate::{Estimate, JointGrid};
+use crate::estimate::Estimate;
 use crate::genome::Chrom;
 use crate::profile::{Piece, Profile};
 
+/// The ploidies that are tried.
+const PLOIDIES: usize = 48;
 /// The fit uses this many of the longest pieces.
 const FITTED_PIECES: usize = 80;
 /// A genome's pieces count as this many independent ones: neighbours share their errors.
@@ -21,9 +23,9 @@ const DRIFT: f64 = 0.004;
 /// The same on X, which takes no part in that fit and has no mask of unstable bins.
 const X_DRIFT: f64 = 0.03;
 
-/// A fraction and ploidy inside the posterior's 95% intervals.
+/// The sample's fraction, and the ploidy that goes with it.
 ///
-/// The medians will not do: where there are two solutions they lie between them, and put no level on a whole number.
+/// The ploidy's median will not do: with two peaks it can be the other one's, and put no level on a whole number.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize)]
 pub struct Solution {
     /// The tumour fraction.
@@ -36,10 +38,10 @@ pub struct Solution {
 }
 
 impl Solution {
-    /// The cell of `grid` with the best product of posterior probability and fit to whole numbers.
-    pub(super) fn choose(estimate: &Estimate, grid: &JointGrid) -> Solution {
+    /// The ploidy with the best product of its probability at that fraction and the fit to whole numbers, unless it is given.
+    pub(super) fn choose(estimate: &Estimate) -> Solution {
         let profile = &estimate.profile;
-        let pieces = profile.pieces_keeping(profile.autosomal_pieces(), |_| false);
+        let pieces = profile.tumor_pieces();
         let weighted = |piece: &Piece| f64::from(piece.ratio) * piece.measured as f64;
         let bins = pieces.iter().map(|piece| piece.measured).sum::<usize>() as f64;
         let mean_ratio = pieces.iter().map(weighted).sum::<f64>() / bins;
@@ -55,19 +57,32 @@ impl Solution {
 
         let medians =
             Solution { tumor_fraction: estimate.tumor_fraction.median, ploidy: estimate.ploidy.median, mean_ratio };
-        let floor = 0.01 * grid.mass.iter().flatten().copied().fold(0.0, f64::max);
-        let mut best = (f64::NEG_INFINITY, medians);
-        for (row, masses) in grid.mass.iter().enumerate() {
-            for (column, &mass) in masses.iter().enumerate().filter(|(_, mass)| **mass > floor) {
-                let (tumor_fraction, ploidy) = grid.centre(row, column);
-                if estimate.tumor_fraction.contains(tumor_fraction) && estimate.ploidy.contains(ploidy) {
-                    let solution = Solution { tumor_fraction, ploidy, mean_ratio };
-                    let score = mass.ln() + solution.fit(&levels);
-                    best = if score > best.0 { (score, solution) } else { best };
-                }
-            }
+        if estimate.choice.ploidy.is_some() {
+            return medians;
         }
-        best.1
+        // A chosen peak keeps its own ploidy, to within half a copy.
+        let allowed = |ploidy: &f64| match estimate.choice.solution {
+            Some(_) => (ploidy - medians.ploidy).abs() <= 0.5,
+            None => estimate.ploidy.contains(*ploidy),
+        };
+        let slice = estimate.posterior.slice_at(medians.tumor_fraction);
+        let ploidies = (0..PLOIDIES).map(|index| slice.quantile((index as f64 + 0.5) / PLOIDIES as f64));
+        let score = |ploidy: f64| {
+            let (solution, mass) =
+                (Solution { ploidy, ..medians }, slice.cdf(ploidy + 0.03) - slice.cdf(ploidy - 0.03));
+            (mass.ln() + solution.fit(&levels), solution)
+        };
+        let best = ploidies
+            .map(|ploidy| (1000.0 * ploidy).round() / 1000.0)
+            .filter(allowed)
+            .map(score)
+            .max_by(|a, b| a.0.total_cmp(&b.0));
+        best.map_or(medians, |best| best.1)
+    }
+
+    /// The same profile under another fraction and ploidy.
+    pub fn moved_to(self, tumor_fraction: f64, ploidy: f64) -> Solution {
+        Solution { tumor_fraction, ploidy, ..self }
     }
 
     /// The linear ratio that one copy in the tumour adds.

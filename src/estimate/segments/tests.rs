@@ -1,7 +1,7 @@
 use super::*;
 use crate::estimate::{Estimator, Interval};
 use crate::genome::{Build, Grid};
-use crate::input::{Coverage, Unit};
+use crate::input::{Choice, Coverage, Unit};
 use crate::network::Model;
 use crate::profile::{Corrector, Templates};
 use crate::random::{normal, stream};
@@ -18,7 +18,14 @@ fn tumor(chrom: usize, megabase: u32) -> f32 {
     }
 }
 
-/// Segments a man's plasma under a flat posterior around the truth, so that the network plays no part.
+fn ploidy() -> f64 {
+    let grid = Grid::model();
+    let copies =
+        grid.bins().take(grid.autosomal_bins()).map(|bin| tumor(bin.chrom.index() + 1, bin.start / 1_000_000).min(4.0));
+    crate::tumor::Bulk::new(copies.collect()).ploidy.into()
+}
+
+/// Segments a man's plasma at its true fraction and ploidy, so that the network plays no part.
 fn segment(fraction: f32, call: Call, germline: impl Fn(usize, u32) -> f32) -> CopyNumber {
     let (grid, rng) = (Grid::finest(Build::Hg19), &mut stream(2, 0));
     let values = grid.bins().map(|bin| {
@@ -29,17 +36,11 @@ fn segment(fraction: f32, call: Call, germline: impl Fn(usize, u32) -> f32) -> C
     });
     let coverage = Coverage { grid, unit: Unit::Count, values: values.collect() };
     let profile = Corrector::new(Templates::default()).correct(&coverage);
-    let around = |median: f64| Interval { median: 1.05 * median, low: 0.8 * median, high: 1.25 * median };
-    let (tumor_fraction, ploidy) = (around(fraction.into()), around(2.0));
-    let edges =
-        |range: Interval| (0..=50).map(|edge| range.low + (range.high - range.low) * f64::from(edge) / 50.0).collect();
-    let flat = JointGrid {
-        fraction_edges: edges(tumor_fraction),
-        ploidy_edges: edges(ploidy),
-        mass: vec![vec![4e-4; 50]; 50],
-    };
+    let around = |median: f64| Interval { median, low: 0.8 * median, high: 1.25 * median };
+    let (tumor_fraction, ploidy) = (around(fraction.into()), around(ploidy()));
     let estimate = Estimator::new(Model::shipped()).estimate_profile(String::new(), profile);
-    CopyNumber::of(&Estimate { call, tumor_fraction, ploidy, ..estimate }, &flat)
+    let choice = Choice { ploidy: Some(ploidy.median), ..Choice::default() };
+    CopyNumber::of(&Estimate { choice, call, tumor_fraction, ploidy, ..estimate })
 }
 
 fn arms_with(found: &CopyNumber, direction: Direction) -> Vec<&str> {

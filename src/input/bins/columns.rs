@@ -2,11 +2,10 @@
 
 use super::intervals::{Interval, Intervals};
 use super::scale::Declared;
-use crate::genome::Build;
 use crate::input::error::quoted;
 use crate::input::sufficiency::check_sufficient;
 use crate::input::table::{Row, Table, number};
-use crate::input::{Coverage, Fault, Unit};
+use crate::input::{Fault, ReadOptions, Sample, Unit};
 
 pub(in crate::input) const CHROM: &[&str] =
     &["chrom", "chr", "chromosome", "contig", "seqnames", "seqname", "seqid", "chrom_name", "space"];
@@ -59,7 +58,7 @@ const ANNOTATIONS: [&str; 15] = [
     "sample",
 ];
 
-pub(in crate::input) fn read_table(mut table: Table, genome: Option<Build>) -> Result<Coverage, Fault> {
+pub(in crate::input) fn read_table(mut table: Table, options: &ReadOptions) -> Result<Sample, Fault> {
     let (chrom, start, end) = match table.names() {
         [] => (0, 1, 2),
         _ => {
@@ -81,11 +80,11 @@ pub(in crate::input) fn read_table(mut table: Table, genome: Option<Build>) -> R
     }
     marks.check(declared)?;
     let last_chrom = rows.last_chrom();
-    let (coverage, extents) = rows.into_coverage(declared, genome)?;
+    let (sample, extents) = rows.into_sample(declared, options)?;
     if let Some(chrom) = last_chrom.filter(|_| table.ended_mid_line()) {
         extents.check_reaches_end(chrom)?;
     }
-    Ok(coverage)
+    Ok(sample)
 }
 
 /// The column with a known name or, failing that, the only other one that holds numbers.
@@ -164,9 +163,9 @@ pub struct Columns<'a, Name> {
     pub unit: Unit,
 }
 
-impl Coverage {
+impl Sample {
     /// Bins `columns` as a table in a file would be, with the same refusals. A fault's line is its row, from 1.
-    pub fn checked<Name: AsRef<str>>(columns: &Columns<Name>, genome: Option<Build>) -> Result<Coverage, Fault> {
+    pub fn from_columns<Name: AsRef<str>>(columns: &Columns<Name>, options: &ReadOptions) -> Result<Sample, Fault> {
         let &Columns { chrom, start, end, value, unit } = columns;
         if chrom.is_empty() || [start.len(), end.len(), value.len()] != [chrom.len(); 3] {
             return Err(Fault::Layout(
@@ -180,8 +179,8 @@ impl Coverage {
                 rows.push(Interval { chrom, start, end, value: value[index] as f32 }, index as u64 + 1)?;
             }
         }
-        let (coverage, _) = rows.into_coverage(Declared::Unit(unit), genome)?;
-        check_sufficient(&coverage, None)?;
-        Ok(coverage)
+        let (sample, _) = rows.into_sample(Declared::Unit(unit), options)?;
+        check_sufficient(&sample.coverage, None)?;
+        Ok(Sample { sex: options.sex, ..sample })
     }
 }

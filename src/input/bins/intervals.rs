@@ -1,13 +1,13 @@
-//! The rows of any binned file, and their way to a [`Coverage`].
+//! The rows of any binned file, and their way to a [`Sample`].
 
-use super::regrid::{bin_size_for, regrid};
+use super::regrid::{bin_size_for, fine_bins, regrid};
 use super::scale::{self, Declared};
-use crate::genome::{Build, Chrom, Grid};
+use crate::genome::{Chrom, Grid};
 use crate::input::assembly::{self, Extents};
 use crate::input::table::MAX_ROWS;
-use crate::input::{Coverage, Fault, chrom_named};
+use crate::input::{Fault, ReadOptions, Sample, chrom_named};
 
-/// A row. Its coordinates are as written until [`Intervals::into_coverage`] makes them 0-based and half-open.
+/// A row. Its coordinates are as written until [`Intervals::into_sample`] makes them 0-based and half-open.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Interval {
     pub chrom: Chrom,
@@ -67,7 +67,7 @@ impl Intervals {
     }
 
     /// Bins the rows on the grid that suits them, and says how far they reach.
-    pub fn into_coverage(mut self, declared: Declared, genome: Option<Build>) -> Result<(Coverage, Extents), Fault> {
+    pub fn into_sample(mut self, declared: Declared, options: &ReadOptions) -> Result<(Sample, Extents), Fault> {
         if self.rows.is_empty() {
             let no_rows = || Fault::Truncated("it has a header and no values".into());
             return Err(self.other_contig.map_or_else(no_rows, |name| Fault::no_chromosomes(&name)));
@@ -82,8 +82,9 @@ impl Intervals {
         let scale = scale::resolve(rows, declared, self.first_negative)?;
         let bin_size = bin_size_for(rows);
         let grid = |build| Grid::new(build, bin_size).expect("the bin size is a grid's");
-        let coverage = assembly::settle(&extents, genome, |build| regrid(rows, scale, grid(build)))?;
-        Ok((coverage, extents))
+        let coverage = assembly::settle(&extents, options.genome, |build| regrid(rows, scale, grid(build)))?;
+        let fine = options.fine_bin_size.and_then(|size| fine_bins(rows, scale, coverage.grid, size));
+        Ok((Sample { fine: fine.map(Into::into), ..coverage.into() }, extents))
     }
 }
 

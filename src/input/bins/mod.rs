@@ -9,4 +9,4 @@ mod wig;
 pub use columns::Columns;
 pub(super) use columns::{CHROM, END, START, read_table};
 pub use wig::write_wig;
-pub(super) use wig::{is_wig, read_wig};
+pub(super) use wig::{is_wig, read_wig, write_wig_header};

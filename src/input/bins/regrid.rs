@@ -2,8 +2,8 @@
 
 use super::intervals::{Interval, median, spread};
 use super::scale::Scale;
-use crate::genome::{Chrom, Grid};
-use crate::input::{Coverage, Unit};
+use crate::genome::{Bin, Chrom, Grid};
+use crate::input::{Coverage, FineBins, Unit};
 
 /// Sharing a row between two bins shares its noise too, so a bin should hold at least this many rows
 /// if they do not tile it.
@@ -41,11 +41,7 @@ pub(super) fn regrid(rows: &[Interval], scale: Scale, grid: Grid) -> Coverage {
         for row in rows.iter().filter(|row| !row.value.is_nan()) {
             let (start, end) = (row.start, row.end.min(length));
             let width = f64::from(end - start);
-            let amount = match scale.unit {
-                Unit::Count => f64::from(row.value),
-                Unit::Depth => f64::from(row.value) * width,
-                Unit::Log2Ratio => f64::from(row.value).exp2() * width,
-            };
+            let amount = amount(row, scale, width);
             let mut add = |bin: u32, amount, bases| {
                 let total = &mut totals[bin as usize];
                 *total = (total.0 + amount, total.1 + bases);
@@ -78,4 +74,37 @@ pub(super) fn regrid(rows: &[Interval], scale: Scale, grid: Grid) -> Coverage {
         }));
     }
     Coverage { grid, unit: scale.unit, values }
+}
+
+/// A number in proportion to the reads in the `width` bases of `row`.
+fn amount(row: &Interval, scale: Scale, width: f64) -> f64 {
+    match scale.unit {
+        Unit::Count => f64::from(row.value),
+        Unit::Depth => f64::from(row.value) * width,
+        Unit::Log2Ratio => f64::from(row.value).exp2() * width,
+    }
+}
+
+/// The rows, if they are narrower than the bins of `grid`. Those of half `size` or less are added up into bins of it.
+pub(super) fn fine_bins(rows: &[Interval], scale: Scale, grid: Grid, size: u32) -> Option<FineBins> {
+    let (build, width) = (grid.build(), typical_width(rows));
+    let (joins, tile) = (2 * width <= size, |row: &Interval| row.start.midpoint(row.end) / size.max(1));
+    let mut reached = (Chrom::Y, 0);
+    let bin = |rows: &[Interval]| {
+        let chrom = rows[0].chrom;
+        let span = if joins { tile(&rows[0]) * size..(tile(&rows[0]) + 1) * size } else { rows[0].start..rows[0].end };
+        let start = if reached.0 == chrom { span.start.max(reached.1) } else { span.start };
+        let place = Bin { chrom, start, end: span.end.min(build.length(chrom)) };
+        reached = (chrom, place.end.max(start));
+        let (mut total, mut bases) = (0.0, 0.0);
+        for row in rows.iter().filter(|row| !row.value.is_nan()) {
+            let width = f64::from(row.end.min(build.length(chrom)) - row.start);
+            (total, bases) = (total + amount(row, scale, width), bases + width);
+        }
+        let whole = f64::from(place.end.checked_sub(start).filter(|&bases| bases > 0)?);
+        let bases = if scale.omits_zeros { whole } else { bases };
+        (bases >= MIN_COVERED * whole).then_some((place, (total * whole / bases) as f32))
+    };
+    let groups = rows.chunk_by(|a, b| joins && a.chrom == b.chrom && tile(a) == tile(b));
+    (2 * width <= grid.bin_size()).then(|| FineBins { build, bins: groups.filter_map(bin).collect() })
 }

@@ -9,7 +9,7 @@ use crate::input::assembly::Extents;
 use crate::input::error::quoted;
 use crate::input::lines::Lines;
 use crate::input::table::{MAX_ROWS, number};
-use crate::input::{Coverage, Fault, Unit};
+use crate::input::{Coverage, Fault, ReadOptions, Sample, Unit};
 
 /// What a `fixedStep` or `variableStep` line declares.
 struct Section {
@@ -33,7 +33,7 @@ pub(in crate::input) fn is_wig(lines: &mut Lines) -> Result<bool, Fault> {
     Ok(lines.peek()?.take(50).any(|line| is_declaration(line.trim_ascii())))
 }
 
-pub(in crate::input) fn read_wig(mut lines: Lines, genome: Option<Build>) -> Result<Coverage, Fault> {
+pub(in crate::input) fn read_wig(mut lines: Lines, options: &ReadOptions) -> Result<Sample, Fault> {
     let mut rows = Intervals::default();
     let mut section: Option<Section> = None;
     let (mut number, mut declared_at, mut valued_at) = (lines.number(), 0, 0);
@@ -75,11 +75,11 @@ pub(in crate::input) fn read_wig(mut lines: Lines, genome: Option<Build>) -> Res
     if declared_at > valued_at {
         return Err(Fault::Truncated("its last contig has no counts".into()));
     }
-    let (coverage, extents) = rows.into_coverage(Declared::Nothing, genome)?;
+    let (sample, extents) = rows.into_sample(Declared::Nothing, options)?;
     if section.is_some_and(|section| section.fixed.is_some()) {
-        check_whole(&extents, coverage.grid.build())?;
+        check_whole(&extents, sample.coverage.grid.build())?;
     }
-    Ok(coverage)
+    Ok(sample)
 }
 
 fn declare(line: &[u8], rows: &mut Intervals) -> Option<Section> {
@@ -125,9 +125,7 @@ pub fn write_wig(coverage: &Coverage, out: &mut dyn Write) -> io::Result<()> {
         if values.iter().all(|value| value.is_nan()) {
             continue;
         }
-        // The names that each build's ichorCNA reference wigs use.
-        let prefix = if coverage.grid.build() == Build::Hg38 { "chr" } else { "" };
-        writeln!(out, "fixedStep chrom={prefix}{chrom} start=1 step={step} span={step}")?;
+        write_wig_header(coverage.grid.build(), chrom, step, out)?;
         for &value in values {
             match coverage.unit {
                 _ if value.is_nan() => writeln!(out, "0"),
@@ -138,4 +136,8 @@ pub fn write_wig(coverage: &Coverage, out: &mut dyn Write) -> io::Result<()> {
         }
     }
     Ok(())
+}
+
+pub(in crate::input) fn write_wig_header(build: Build, chrom: Chrom, step: u32, out: &mut dyn Write) -> io::Result<()> {
+    writeln!(out, "fixedStep chrom={}{chrom} start=1 step={step} span={step}", build.contig_prefix())
 }

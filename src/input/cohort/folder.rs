@@ -31,8 +31,10 @@ const SUFFIXES: [&[&str]; 3] = [
 
 /// The endings of files that lie beside samples. Anything else is read, so that a damaged sample is reported.
 const COMPANIONS: &str = ".bai .crai .csi .tbi .gzi .fai .dict .fa .fasta .fa.gz .md5 .sha256 .md .log .json .yaml .yml \
-    .toml .html .pdf .png .svg .xlsx .rdata .rds .sh .py .r ~ .params.txt .seg.txt .cns .summary.txt .dist.txt .flagstat";
-const COMPANION_NAMES: [&str; 6] = ["readme", "license", "notes", "md5sums", "sha256sums", "thumbs.db"];
+    .toml .html .pdf .png .svg .xlsx .rdata .rds .sh .py .r ~ .params.txt .seg.txt .cns .summary.txt .dist.txt .flagstat \
+    .vcf .genes.tsv";
+const COMPANION_NAMES: [&str; 8] =
+    ["readme", "license", "notes", "md5sums", "sha256sums", "thumbs.db", "genes_by_sample.tsv", "arms_by_sample.tsv"];
 /// Tables that ichorCNA or `--out` write of a sample, worst first. Each is read only if nothing better has its name.
 const RESULTS: [&str; 4] = [".segments.tsv", ".bins.tsv", ".cna.seg", ".correctedDepth.txt"];
 

@@ -9,7 +9,7 @@ use std::fmt;
 use std::path::{Path, PathBuf};
 
 use super::error::quoted;
-use super::{Fault, InputError, ReadOptions, Sample};
+use super::{Choice, Fault, InputError, ReadOptions, Sample};
 use crate::genome::Sex;
 pub use folder::sample_name;
 pub(crate) use sheet::{FILE as FILE_COLUMN, SAMPLE as SAMPLE_COLUMN};
@@ -29,12 +29,22 @@ pub struct Source {
     pub date: Option<String>,
     /// The sheet's sex.
     pub sex: Option<Sex>,
+    /// The sheet's choice of fraction and ploidy.
+    pub choice: Choice,
 }
 
 impl Source {
     /// A file that no sheet describes.
     pub fn from_path(path: &Path) -> Source {
-        Source { name: sample_name(path), path: path.to_owned(), patient: None, day: None, date: None, sex: None }
+        Source {
+            name: sample_name(path),
+            path: path.to_owned(),
+            patient: None,
+            day: None,
+            date: None,
+            sex: None,
+            choice: Choice::default(),
+        }
     }
 
     /// [`read`](super::read)s the file, under this source's name.

@@ -6,14 +6,16 @@ use std::path::Path;
 use jiff::civil::Date;
 
 use super::{Source, dates};
-use crate::input::Fault;
 use crate::input::error::quoted;
 use crate::input::table::{Row, Table};
+use crate::input::{Choice, Fault};
 
 pub(crate) const FILE: &[&str] = &["file", "path", "file_path", "file_name", "input", "bam", "cram", "wig", "bam_file"];
 pub(crate) const SAMPLE: &[&str] = &["sample", "sample_id", "sample_name", "name", "id"];
 const PATIENT: &[&str] = &["patient", "patient_id", "subject", "subject_id", "donor", "individual"];
 const SEX: &[&str] = &["sex", "gender", "patient_sex"];
+// Not `fraction` or `ploidy`, under which sheets keep other tools' results.
+const CHOICES: [&[&str]; 3] = [&["solution"], &["fixed_fraction", "fix_fraction"], &["fixed_ploidy", "fix_ploidy"]];
 const DAY: &[&str] = &["day", "days", "study_day"];
 const DATE: &[&str] = &["date", "collection_date", "draw_date", "sample_date", "sampling_date"];
 
@@ -25,6 +27,7 @@ pub(super) fn read_sheet(path: &Path, faults: &mut Vec<Fault>) -> Result<Vec<Sou
         sample: table.column(SAMPLE)?,
         patient: table.column(PATIENT)?,
         sex: table.column(SEX)?,
+        choices: [table.column(CHOICES[0])?, table.column(CHOICES[1])?, table.column(CHOICES[2])?],
         day: table.column(DAY)?,
         date: table.column(DATE)?,
     };
@@ -74,6 +77,7 @@ struct SheetColumns {
     sample: Option<usize>,
     patient: Option<usize>,
     sex: Option<usize>,
+    choices: [Option<usize>; 3],
     day: Option<usize>,
     date: Option<usize>,
 }
@@ -101,8 +105,13 @@ impl SheetColumns {
             return Err(row.fault("the day is not a finite number; correct it"));
         }
         let sex = text(self.sex)?.map(|sex| sex.parse().map_err(|problem: String| row.fault(problem))).transpose()?;
+        let [solution, fraction, ploidy] = self.choices.map(given);
+        let number = |column: Option<usize>| column.map(|column| row.number(column)).transpose();
+        let solution = number(solution)?.map(|number| if number.fract() == 0.0 { number as usize } else { 0 });
+        let choice = Choice { solution, fraction: number(fraction)?, ploidy: number(ploidy)? };
+        let choice = choice.checked().map_err(|problem| row.fault(problem))?;
         let unnamed = Source::from_path(&path);
         let name = text(self.sample)?.unwrap_or(unnamed.name);
-        Ok(Source { name, path, patient: text(self.patient)?, sex, day, date: text(self.date)? })
+        Ok(Source { name, path, patient: text(self.patient)?, sex, choice, day, date: text(self.date)? })
     }
 }

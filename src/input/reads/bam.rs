@@ -4,10 +4,10 @@ use std::io::{BufRead, BufReader, Read};
 
 use libdeflater::Decompressor;
 
-use super::Counted;
 use super::sam::{Contigs, MAX_HEADER_BYTES};
 use super::tally::{Alignment, Tally};
 use crate::genome::Chrom;
+use crate::input::Sample;
 use crate::input::stream::{BGZF_END, Stream};
 use crate::input::{Fault, ReadOptions, pipeline};
 
@@ -19,7 +19,7 @@ const MAX_BLOCK_BYTES: usize = 1 << 16;
 const FIXED_BYTES: usize = 36;
 const MAX_RECORD_BYTES: usize = 32 << 20;
 
-pub(in crate::input) fn read_bam(stream: Stream, options: &ReadOptions) -> Result<Counted, Fault> {
+pub(in crate::input) fn read_bam(stream: Stream, options: &ReadOptions) -> Result<Sample, Fault> {
     let mut stream = BufReader::with_capacity(128 << 10, stream);
     let mut parser = Parser { options, pending: Vec::new(), body: None };
     pipeline::run(|batch: &mut Batch| batch.fill(&mut stream), Batch::inflate, |batch| parser.parse(&batch.inflated))?;

@@ -1,7 +1,7 @@
 //! Fragment files: BED rows of one fragment each, as FinaleDB, FinaleToolkit and bedtools write them.
 
-use super::Counted;
 use super::tally::{Alignment, Tally, flag};
+use crate::input::Sample;
 use crate::input::bins::{CHROM, END, START};
 use crate::input::table::{Row, Table, number};
 use crate::input::{Fault, ReadOptions, chrom_named};
@@ -67,7 +67,7 @@ pub(in crate::input) fn read_fragments(
     mut table: Table,
     columns: FragmentColumns,
     options: &ReadOptions,
-) -> Result<Counted, Fault> {
+) -> Result<Sample, Fault> {
     let mut tally = Tally::new(&[], options)?;
     let first_name = table.preview().next().map(|row| row.bytes(columns.chrom).to_vec()).unwrap_or_default();
     let mut last_chrom = None;

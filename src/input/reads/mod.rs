@@ -1,4 +1,4 @@
-//! Files of reads or fragments, which are counted into 500 kb bins in one pass.
+//! Files of reads or fragments, which are counted into bins in one pass.
 
 mod bam;
 mod cram;
@@ -12,8 +12,3 @@ pub(super) use cram::read_cram;
 pub(super) use fragments::{FragmentColumns, read_fragments};
 pub(super) use sam::{Contigs, is_sam, read_sam};
 pub use tally::LONGEST_FRAGMENT;
-
-use super::{Coverage, ReadStats};
-
-/// The counts, and what became of each record.
-type Counted = (Coverage, ReadStats);

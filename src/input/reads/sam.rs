@@ -1,8 +1,8 @@
 //! SAM, and the header that BAM and CRAM share with it.
 
-use super::Counted;
 use super::tally::{Alignment, Tally};
 use crate::genome::Chrom;
+use crate::input::Sample;
 use crate::input::lines::Lines;
 use crate::input::table::number::digits;
 use crate::input::{Fault, ReadOptions, chrom_named};
@@ -75,7 +75,7 @@ pub(in crate::input) fn is_sam(lines: &mut Lines) -> Result<bool, Fault> {
     Ok(lines.peek()?.next().is_none_or(|line| alignment(line).is_some()))
 }
 
-pub(in crate::input) fn read_sam(mut lines: Lines, contigs: &Contigs, options: &ReadOptions) -> Result<Counted, Fault> {
+pub(in crate::input) fn read_sam(mut lines: Lines, contigs: &Contigs, options: &ReadOptions) -> Result<Sample, Fault> {
     // `samtools view` leaves the header out unless it is asked for.
     let mut tally = if contigs.chroms.is_empty() { Tally::new(&[], options) } else { contigs.tally(options) }?;
     let mut malformed = None;

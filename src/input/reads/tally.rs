@@ -1,16 +1,17 @@
 //! Decides which records count, and bins them.
 
 use std::ops::RangeInclusive;
+use std::sync::Arc;
 
-use super::Counted;
-use crate::genome::{Build, Chrom, Grid};
+use crate::genome::{Bin, Build, Chrom, Grid};
+use crate::input::Sample;
 use crate::input::assembly::{self, Extents};
-use crate::input::{Coverage, Fault, ReadOptions, ReadStats, Unit};
+use crate::input::{Coverage, FINEST_READ_BIN, Fault, FineBins, ReadOptions, ReadStats, Unit};
 
 /// The last entry of [`ReadStats::fragment_lengths`], which holds all longer fragments too.
 pub const LONGEST_FRAGMENT: u32 = 1000;
-/// The 500 kb bins of the longest chromosome, rounded up.
-const BINS_PER_CHROM: usize = 512;
+/// The counted bins of the longest chromosome, rounded up.
+const BINS_PER_CHROM: usize = 25_000;
 
 /// The bits of a SAM record's FLAG.
 pub(super) mod flag {
@@ -80,9 +81,9 @@ const REASONS: [&str; Reason::FragmentLength as usize + 1] = [
 ];
 
 /// Fragments by place and by length.
-#[derive(Clone)]
 struct Counts {
-    bins: Vec<[u32; BINS_PER_CHROM]>,
+    /// [`BINS_PER_CHROM`] for each chromosome.
+    bins: Vec<u32>,
     lengths: Vec<u64>,
 }
 
@@ -91,6 +92,7 @@ pub(super) struct Tally {
     min_mapq: u8,
     selection: Option<RangeInclusive<u32>>,
     asked: Option<Build>,
+    fine_bin_size: Option<u32>,
     /// The build and the chromosomes' lengths, with 0 for an absent one, if a header gave them.
     header: Option<(Build, [u32; Chrom::COUNT])>,
     extents: Extents,
@@ -108,16 +110,17 @@ impl Tally {
         lengths.iter().for_each(|&(chrom, length)| by_chrom[chrom.index()] = length);
         let build = (!lengths.is_empty()).then(|| assembly::from_lengths(lengths, options.genome)).transpose()?;
         let counts =
-            Counts { bins: vec![[0; BINS_PER_CHROM]; Chrom::COUNT], lengths: vec![0; LONGEST_FRAGMENT as usize + 1] };
+            || Counts { bins: vec![0; BINS_PER_CHROM * Chrom::COUNT], lengths: vec![0; LONGEST_FRAGMENT as usize + 1] };
         Ok(Tally {
             min_mapq: options.min_mapq,
             selection: options.fragment_length.clone(),
             asked: options.genome,
+            fine_bin_size: options.fine_bin_size,
             header: build.map(|build| (build, by_chrom)),
             extents: Extents::default(),
             left_out: [0; REASONS.len()],
-            fragments: counts.clone(),
-            lone_reads: counts,
+            fragments: counts(),
+            lone_reads: counts(),
         })
     }
 
@@ -157,7 +160,8 @@ impl Tally {
         if self.selection.as_ref().is_some_and(|lengths| record.length == 0 || !lengths.contains(&record.length)) {
             return Err(Reason::FragmentLength);
         }
-        let bin = &mut counts.bins[chrom.index()][((start / Grid::FINEST_BIN) as usize).min(BINS_PER_CHROM - 1)];
+        let bin = &mut counts.bins
+            [chrom.index() * BINS_PER_CHROM + ((start / FINEST_READ_BIN) as usize).min(BINS_PER_CHROM - 1)];
         *bin = bin.saturating_add(1);
         Ok(())
     }
@@ -168,8 +172,8 @@ impl Tally {
     }
 
     /// The counts of the whole file.
-    pub fn finish(mut self) -> Result<Counted, Fault> {
-        let total = |counts: &Counts| counts.bins.as_flattened().iter().map(|&count| u64::from(count)).sum::<u64>();
+    pub fn finish(mut self) -> Result<Sample, Fault> {
+        let total = |counts: &Counts| counts.bins.iter().map(|&count| u64::from(count)).sum::<u64>();
         let mut fragment_lengths = self.fragments.lengths.clone();
         if are_whole_molecules(&self.lone_reads.lengths) {
             fragment_lengths.iter_mut().zip(&self.lone_reads.lengths).for_each(|(all, lone)| *all += lone);
@@ -178,7 +182,7 @@ impl Tally {
                 return Err(Fault::NoFragmentLengths("single-end short reads"));
             }
             self.left_out[Reason::FragmentLength as usize] += total(&self.lone_reads);
-            self.lone_reads.bins.as_flattened_mut().fill(0);
+            self.lone_reads.bins.fill(0);
         }
         fragment_lengths[0] = 0;
         if fragment_lengths.iter().all(|&fragments| fragments == 0) {
@@ -188,6 +192,12 @@ impl Tally {
             Some((build, lengths)) => self.coverage(*build, lengths),
             None => assembly::settle(&self.extents, self.asked, |build| self.coverage(build, &self.extents.end))?,
         };
+        let build = coverage.grid.build();
+        let ends = self.header.map_or(self.extents.end, |(_, lengths)| lengths);
+        let fine = self.fine_bin_size.map(|size| {
+            let bins = self.bins(build, size.next_multiple_of(FINEST_READ_BIN).max(FINEST_READ_BIN));
+            Arc::new(FineBins { build, bins: bins.filter(|(bin, _)| ends[bin.chrom.index()] > 0).collect() })
+        });
         let counted = total(&self.fragments) + total(&self.lone_reads);
         let stats = ReadStats {
             records: counted + self.left_out.iter().sum::<u64>(),
@@ -196,19 +206,28 @@ impl Tally {
             fragment_lengths,
             size_selection: self.selection,
         };
-        Ok((coverage, stats))
+        Ok(Sample { reads: Some(stats), fine, ..coverage.into() })
     }
 
     /// A chromosome whose end is 0 is not in the file.
     fn coverage(&self, build: Build, ends: &[u32; Chrom::COUNT]) -> Coverage {
-        let grid = Grid::finest(build);
-        let values = Chrom::all().flat_map(|chrom| {
-            let index = chrom.index();
-            let counts = self.fragments.bins[index].iter().zip(&self.lone_reads.bins[index]);
-            let value = move |(&paired, &lone)| if ends[index] == 0 { f32::NAN } else { paired as f32 + lone as f32 };
-            counts.take(grid.range(chrom).len()).map(value)
-        });
-        Coverage { grid, unit: Unit::Count, values: values.collect() }
+        let counts = self.bins(build, Grid::FINEST_BIN);
+        let values = counts.map(|(bin, count)| if ends[bin.chrom.index()] == 0 { f32::NAN } else { count });
+        Coverage { grid: Grid::finest(build), unit: Unit::Count, values: values.collect() }
+    }
+
+    /// The counts in bins of `size`, a multiple of the counted ones'.
+    fn bins(&self, build: Build, size: u32) -> impl Iterator<Item = (Bin, f32)> {
+        let bin = move |chrom: Chrom, start: u32| {
+            let place = Bin { chrom, start, end: start.saturating_add(size).min(build.length(chrom)) };
+            let first = chrom.index() * BINS_PER_CHROM;
+            let parts =
+                first + (start / FINEST_READ_BIN) as usize..first + place.end.div_ceil(FINEST_READ_BIN) as usize;
+            let both = [&self.fragments, &self.lone_reads].into_iter().flat_map(|counts| &counts.bins[parts.clone()]);
+            (place, both.map(|&count| u64::from(count)).sum::<u64>() as f32)
+        };
+        Chrom::all()
+            .flat_map(move |chrom| (0..build.length(chrom)).step_by(size as usize).map(move |start| bin(chrom, start)))
     }
 }
 

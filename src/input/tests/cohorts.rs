@@ -49,6 +49,7 @@ fn a_sheet_gives_names_patients_and_days() {
     let sources = gather(&[], Some(&folder.path().join("sheet.csv"))).unwrap();
     let first = Source {
         sex: None,
+        choice: Default::default(),
         name: "007".into(),
         path: folder.path().join("a b.wig"),
         patient: Some("P1".into()),

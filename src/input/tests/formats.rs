@@ -159,10 +159,16 @@ fn columns_in_memory_and_a_written_wig_give_what_the_table_does() {
         write_wig(coverage, &mut out).unwrap();
         String::from_utf8(out).unwrap()
     };
-    assert_eq!(written(&Coverage::checked(&columns, None).unwrap()), wig(&bins).replace("chrom=", "chrom=chr"));
+    assert_eq!(
+        written(&Sample::from_columns(&columns, &ReadOptions::default()).map(|sample| sample.coverage).unwrap()),
+        wig(&bins).replace("chrom=", "chrom=chr")
+    );
     assert_eq!(written(&coverage(table(&bins))), wig(&bins).replace("chrom=", "chrom=chr"));
     let thin = Columns { value: &vec![1.0; bins.len()], ..columns };
-    assert!(matches!(Coverage::checked(&thin, None), Err(Fault::TooFewReads { .. })));
+    assert!(matches!(
+        Sample::from_columns(&thin, &ReadOptions::default()).map(|sample| sample.coverage),
+        Err(Fault::TooFewReads { .. })
+    ));
 }
 
 #[test]

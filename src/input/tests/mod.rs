@@ -67,7 +67,7 @@ fn bgzip(bytes: &[u8], block_size: usize) -> Vec<u8> {
 }
 
 fn parse_with(bytes: impl AsRef<[u8]>, options: &ReadOptions) -> Result<(Coverage, Option<ReadStats>), Fault> {
-    parse(Box::new(bytes.as_ref()), options)
+    parse(Box::new(bytes.as_ref()), options).map(|sample| (sample.coverage, sample.reads))
 }
 
 /// What [`read`] gives for a file of `bytes`.

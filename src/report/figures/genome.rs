@@ -2,13 +2,13 @@
 
 use std::collections::BTreeMap;
 
-use crate::estimate::segments::{Direction, Segment, relative_log2};
-use crate::genome::Chrom;
+use crate::estimate::segments::{Direction, Segment};
+use crate::genome::{Chrom, Grid};
 use crate::numeric::quantile;
 use crate::report::findings::Findings;
 use crate::report::plot::{Axis, Chart, Color, Margins, Style, Svg, palette};
 
-const WIDTH: f64 = 920.0;
+pub(super) const WIDTH: f64 = 920.0;
 /// Calls of lower confidence are drawn pale.
 pub(in crate::report) const DOUBTFUL: f64 = 0.8;
 const STRIPE: Color = Color(0xf1f3f5);
@@ -19,7 +19,7 @@ enum Class {
     /// Copies more than the baseline, from -2 to 3.
     Change(i64),
     Uncalled,
-    Germline,
+    OtherCause,
 }
 
 impl Class {
@@ -41,13 +41,14 @@ impl Class {
             Class::Change(2) => Color(0xc8421b),
             Class::Change(_) => Color(0x6d1045),
             Class::Uncalled => Color(0x76808d),
-            Class::Germline => palette::GREEN,
+            Class::OtherCause => palette::GREEN,
         }
     }
 
     fn name(self, baseline: u32) -> String {
         let Class::Change(change) = self else {
-            return if self == Class::Germline { "likely germline" } else { "no tumour copy number called" }.to_owned();
+            return if self == Class::OtherCause { "likely not tumour" } else { "no tumour copy number called" }
+                .to_owned();
         };
         match (change, (i64::from(baseline) + change).max(0)) {
             (0, copies) => format!("{copies} {} (most common)", if copies == 1 { "copy" } else { "copies" }),
@@ -68,13 +69,18 @@ pub(in crate::report) fn genome(found: &Findings) -> Svg {
     Svg::blank(WIDTH, top.height() + 140.0).with(0.0, 0.0, &top).with(0.0, top.height(), &copies(found))
 }
 
+/// Each chromosome's name at its middle bin. The label of 21 would run into its neighbours'.
+pub(super) fn chromosome_ticks(grid: Grid, with_x: bool) -> impl Iterator<Item = (f64, String)> {
+    let named =
+        Chrom::autosomes().chain(with_x.then_some(Chrom::X)).filter(|&chrom| Some(chrom) != Chrom::numbered(21));
+    named.map(move |chrom| ((grid.range(chrom).start + grid.range(chrom).end) as f64 / 2.0, chrom.to_string()))
+}
+
 /// A chart with a stripe for every other chromosome. It ends with X, if that was measured.
 fn frame(found: &Findings, y: Axis, height: f64, labelled: bool) -> Chart {
     let (grid, has_x) = (found.profile.grid, found.profile.sex.x_log2.is_some());
     let chroms = || Chrom::autosomes().chain(has_x.then_some(Chrom::X)).map(|chrom| (chrom, grid.range(chrom)));
-    // The label of 21 would run into its neighbours'.
-    let named = chroms().filter(|&(chrom, _)| labelled && Some(chrom) != Chrom::numbered(21));
-    let ticks = named.map(|(chrom, bins)| ((bins.start + bins.end) as f64 / 2.0, chrom.to_string()));
+    let ticks = chromosome_ticks(grid, has_x).filter(|_| labelled);
     let end = chroms().map(|(_, bins)| bins.end).max().unwrap_or(0);
     let x = Axis::linear(if labelled { "Chromosome" } else { "" }, 0.0, end as f64);
     let (low, high) = y.range();
@@ -87,7 +93,7 @@ fn frame(found: &Findings, y: Axis, height: f64, labelled: bool) -> Chart {
 
 fn ratios(found: &Findings, height: f64, labelled: bool) -> Svg {
     let (profile, copy_number) = (found.profile, &found.copy_number);
-    let values: Vec<f32> = (0..profile.grid.range(Chrom::X).end).map(|bin| relative_log2(profile, bin)).collect();
+    let values: Vec<f32> = (0..profile.grid.range(Chrom::X).end).map(|bin| found.shown_log2(bin)).collect();
     // A few extreme bins must not flatten the rest.
     let reach = |share: f32| f64::from(1.35 * quantile(values.iter().copied(), share));
     let (low, high) = (reach(0.004).min(-0.15), reach(0.996).max(0.15));
@@ -97,7 +103,7 @@ fn ratios(found: &Findings, height: f64, labelled: bool) -> Svg {
     let mut dots: BTreeMap<Class, Vec<(f64, f64)>> = BTreeMap::new();
     for (bin, &value) in values.iter().enumerate().filter(|(_, value)| !value.is_nan()) {
         let segment = copy_number.segment_at(bin);
-        let class = if profile.other_cause_at(bin).is_some() { Class::Germline } else { Class::of(found, segment) };
+        let class = if profile.other_cause_at(bin).is_some() { Class::OtherCause } else { Class::of(found, segment) };
         dots.entry(class).or_default().push((bin as f64 + 0.5, value.into()));
     }
     let size = 2.2 + 0.4 * profile.grid.coarseness().min(5) as f64;

@@ -55,7 +55,7 @@ pub(in crate::report) fn intervals<'a>(summaries: impl Iterator<Item = &'a Summa
 }
 
 /// Keeps both ends, since names often differ only at the last.
-fn shortened(name: &str) -> String {
+pub(super) fn shortened(name: &str) -> String {
     let (letters, half): (Vec<char>, usize) = (name.chars().collect(), MAX_NAME_CHARS / 2);
     match letters.len() > MAX_NAME_CHARS {
         true => letters[..half].iter().chain(&['\u{2026}']).chain(&letters[letters.len() - half..]).collect(),

@@ -3,9 +3,11 @@
 mod fragments;
 mod genome;
 mod intervals;
+mod landscape;
 mod posterior;
 
 pub(super) use fragments::fragments;
 pub(super) use genome::{DOUBTFUL, genome};
 pub(super) use intervals::intervals;
+pub(super) use landscape::Landscape;
 pub(super) use posterior::posterior;

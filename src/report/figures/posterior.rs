@@ -27,10 +27,10 @@ pub(in crate::report) fn posterior(found: &Findings) -> Svg {
     }));
     if found.modes.len() > 1 {
         let [(left, right), (bottom, top)] = [x.range(), y.range()];
-        for (letter, mode) in ('A'..).zip(&found.modes) {
+        for (number, mode) in (1..).zip(&found.modes) {
             let inside = mode.tumor_fraction.clamp(left + 0.08 * (right - left), right - 0.08 * (right - left));
             let offset = if mode.ploidy > top - 0.15 * (top - bottom) { -0.08 } else { 0.08 } * (top - bottom);
-            let text = format!("{letter}: {:.0}%", 100.0 * mode.probability);
+            let text = format!("{number}: {:.0}%", 100.0 * mode.probability);
             joint.label(&Style::new(palette::INK).size(12.0), (inside, mode.ploidy + offset), &text);
         }
     }

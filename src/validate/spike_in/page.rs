@@ -29,12 +29,12 @@ pub(super) fn draw(figures: &SpikeIn, page: Page) -> Page {
     let detection = Section::new("Detection")
         .figure(roc(&figures.roc), "Spike-ins against blanks, ranked by estimated fraction.")
         .figure(detection_rate(doses), "The share of spike-ins called detected. The dashed line is 95%.")
-        .table(areas(&figures.roc));
+        .table(areas(&figures.roc))
+        .facts([("Limit of detection by CLSI EP17, in estimated fraction", percent(figures.lod, 2))]);
     page.headline("Mean absolute error", percent(overall.mae, 2), format!("{low} to {high}"))
         .headline("AUC", decimal(figures.auc, 3), "up to 5%, against blanks")
         .headline("Limit of blank", percent(figures.lob, 2), format!("independent blanks: {}", figures.blanks.len()))
-        .headline("Limit of detection", percent(figures.lod, 2), "from 0.5%, 1% and 1.5%")
-        .headline("lod95", figures.lod95_in_words(), "true fraction, 95% detected")
+        .headline("Limit of detection", figures.lod95_in_words(), "the true fraction that is detected 95% of the time")
         .section(accuracy)
         .section(detection)
         .section(Section::new("Blanks").table(blanks(&figures.blanks)))

@@ -13,10 +13,10 @@ mod slice;
 
 use std::io::{BufRead, BufReader, Read};
 
-use super::Counted;
 use super::sam::Contigs;
 use super::tally::Alignment;
 use crate::genome::Chrom;
+use crate::input::Sample;
 use crate::input::stream::Stream;
 use crate::input::{Fault, ReadOptions, pipeline};
 use block::Block;
@@ -28,7 +28,7 @@ const MAX_BYTES: usize = 256 << 20;
 /// The start position that marks the container which ends a file.
 const END_MARK: i32 = 4_542_278;
 
-pub(in crate::input) fn read_cram(stream: Stream, options: &ReadOptions) -> Result<Counted, Fault> {
+pub(in crate::input) fn read_cram(stream: Stream, options: &ReadOptions) -> Result<Sample, Fault> {
     let mut stream = BufReader::new(stream);
     let contigs = read_header(&mut stream)?;
     let mut tally = contigs.tally(options)?;
