@@ -13,9 +13,23 @@ pub struct WriteError {
     pub cause: io::Error,
 }
 
-/// Lets `write` fill a temporary file beside `path`, then renames it into place.
+/// Refuses an `output` that is one of the `inputs`, under any name or through a link.
+pub fn refuse_to_replace<'a>(output: &Path, inputs: impl IntoIterator<Item = &'a Path>) -> Result<(), WriteError> {
+    let Ok(own) = output.canonicalize() else { return Ok(()) };
+    let Some(input) = inputs.into_iter().find(|input| input.canonicalize().is_ok_and(|input| input == own)) else {
+        return Ok(());
+    };
+    let cause = io::Error::other(format!("it would replace the input {}; choose another output", input.display()));
+    Err(WriteError { path: output.to_owned(), cause })
+}
+
+/// Lets `write` fill a temporary file beside `path`, then renames it into place. A pipe or a device is written into.
 pub fn write_atomically(path: &Path, write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<(), WriteError> {
     let attempt = || {
+        if path.metadata().is_ok_and(|file| !file.is_file() && !file.is_dir()) {
+            let mut out = BufWriter::new(std::fs::OpenOptions::new().write(true).open(path)?);
+            return write(&mut out).and_then(|()| out.flush());
+        }
         let mut builder = tempfile::Builder::new();
         // Temporary files are private by default; outputs follow the umask like any other file.
         #[cfg(unix)]

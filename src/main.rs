@@ -17,7 +17,7 @@ fn main() -> ExitCode {
             ExitCode::SUCCESS
         }
         Err(error) => {
-            format!("{error:#}").lines().for_each(|line| eprintln!("ctfrac: {line}"));
+            format!("{error:#}").lines().for_each(cli::say);
             ExitCode::FAILURE
         }
     }

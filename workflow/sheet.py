@@ -45,14 +45,12 @@ def read_sheet(path: Path) -> dict[str, Row]:
     return {file_stem(row["sample"]): row | {"file": str(path.parent / row["file"])} for row in rows}
 
 
-def passed_on(row: Row) -> Row:
-    """The cells that ctfrac reads and checks, as they were typed."""
-    return {name: row[name] for name in ("sample", "sex", "gender", "solution", "fixed_fraction", "fixed_ploidy") if name in row}
-
-
 def write_counted_sheet(rows: dict[str, Row], folder: str, path: Path) -> None:
-    """Writes a sheet for ctfrac, in which each file is the sample's wig in `folder`, beside the sheet."""
-    counted = [passed_on(row) | {"file": f"{folder}/{stem}.wig"} for stem, row in rows.items()]
+    """Writes a sheet for ctfrac, in which each file is the sample's wig in `folder`, beside the sheet.
+
+    The other columns go to ctfrac as they were typed.
+    """
+    counted = [row | {"file": f"{folder}/{stem}.wig"} for stem, row in rows.items()]
     with path.open("w", newline="", encoding="utf-8") as file:
         writer = csv.DictWriter(file, list(counted[0]), delimiter="\t")
         writer.writeheader()

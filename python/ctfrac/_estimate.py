@@ -15,7 +15,7 @@ from ._result import Estimate, Summary
 if TYPE_CHECKING:
     from numpy.typing import ArrayLike
 
-_SHIPPED = _native.Model()
+SHIPPED = _native.Model()
 
 
 @dataclass(frozen=True, eq=False)
@@ -52,7 +52,7 @@ def estimate(
     """
     given = _as_lists(source) if isinstance(source, Bins) else os.fspath(source)
     keywords, chosen = (genome, sex, min_mapq, fragment_length), (solution, fixed_fraction, fixed_ploidy)
-    return Estimate(_native.estimate(model or _SHIPPED, given, name, keywords, chosen))
+    return Estimate(_native.estimate(model or SHIPPED, given, name, keywords, chosen))
 
 
 def summaries(
@@ -71,7 +71,7 @@ def summaries(
     if isinstance(paths, str):
         raise TypeError("paths is a list of files: for one, use estimate")
     rows = _native.summaries(
-        model or _SHIPPED, [os.fspath(path) for path in paths], (genome, sex, min_mapq, fragment_length)
+        model or SHIPPED, [os.fspath(path) for path in paths], (genome, sex, min_mapq, fragment_length)
     )
     return [json.loads(row) for row in rows]
 

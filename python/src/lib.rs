@@ -1,5 +1,6 @@
 //! The native half of the Python module: it converts values, and releases the GIL around the library's work.
 
+mod cohort;
 mod result;
 mod source;
 mod workers;
@@ -106,10 +107,13 @@ fn estimate(
 fn summaries(py: Python<'_>, model: &Model, paths: Vec<PathBuf>, given: Keywords) -> PyResult<Vec<String>> {
     let options = read_options(given)?;
     let summary = |path| model.answer(&Source::File(path), None, &options).map(|estimate| estimate.summary());
-    let (rows, faults): (Vec<_>, Vec<_>) =
-        Workers::of_process()?.map(py, paths, summary)?.into_iter().partition(Result::is_ok);
+    all_or_faults(Workers::of_process()?.map(py, paths, summary)?)
+}
+
+fn all_or_faults<T>(results: Vec<Result<T, String>>) -> PyResult<Vec<T>> {
+    let (values, faults): (Vec<_>, Vec<_>) = results.into_iter().partition(Result::is_ok);
     if faults.is_empty() {
-        return Ok(rows.into_iter().flatten().collect());
+        return Ok(values.into_iter().flatten().collect());
     }
     Err(InputError::new_err(faults.into_iter().filter_map(Result::err).collect::<Vec<_>>().join("\n")))
 }
@@ -122,6 +126,8 @@ fn _native(module: &Bound<'_, PyModule>) -> PyResult<()> {
     module.add("ModelError", module.py().get_type::<ModelError>())?;
     module.add_class::<Model>()?;
     module.add_class::<Estimate>()?;
+    module.add_function(wrap_pyfunction!(cohort::panel, module)?)?;
+    module.add_function(wrap_pyfunction!(cohort::follow, module)?)?;
     module.add_function(wrap_pyfunction!(summaries, module)?)?;
     module.add_function(wrap_pyfunction!(estimate, module)?)
 }

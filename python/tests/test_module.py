@@ -169,3 +169,41 @@ def test_other_threads_run_while_a_sample_is_read(tmp_path):
     child.start()
     child.join(120)
     assert child.exitcode == 0
+
+
+def test_genes_choices_and_sex_are_the_commands(tmp_path):
+    (names := tmp_path / "genes.txt").write_text("MYC\nPTEN\n")
+    for genes, flags in [(None, []), (names, ["--genes", names])]:
+        command("estimate", EXAMPLE, "--fixed-ploidy", "3", "--sex", "male", "--out", tmp_path / "out", *flags)
+        written = pd.read_csv(tmp_path / "out/plasma.genes.tsv", sep="\t")
+        result = ctfrac.estimate(EXAMPLE, fixed_ploidy=3, sex="male")
+        ours = pd.DataFrame(result.genes(genes))
+        assert list(ours) == list(written)
+        assert (list(ours.gene), list(ours.status)) == (list(written.gene), list(written.status))
+        np.testing.assert_allclose(ours.copies_high, written.copies_high, atol=0.006)
+    assert result.summary == printed_summary(EXAMPLE, "--fixed-ploidy", "3", "--sex", "male")
+    with pytest.raises(ValueError, match="but not both"):
+        ctfrac.estimate(EXAMPLE, solution=1, fixed_ploidy=2)
+
+
+def test_a_trial_gives_the_commands_panel_and_responses(tmp_path):
+    rows = ["file,subject,week"]
+    for seed in range(4):
+        for week, fraction in [(0, "0.3"), (6, "0")]:
+            name = f"s{seed}w{week}"
+            command("simulate", "-o", tmp_path, "--name", name, "--fraction", fraction, "--depth=1", f"--seed={seed}")
+            rows.append(f"{name}.wig,S{seed},{week}")
+    (sheet := tmp_path / "sheet.csv").write_text("\n".join(rows))
+    ours, theirs = tmp_path / "ours.panel", tmp_path / "theirs.panel"
+    assert ctfrac.panel(sheet=sheet, patients=True, out=ours) == command(
+        "panel", "--patients", "--sheet", sheet, "-o", theirs
+    )
+    assert ours.read_bytes() == theirs.read_bytes()
+    courses = ctfrac.track(sheet=sheet, model=ctfrac.Model(panel=ours), landmark_day=50)
+    flags = ["--sheet", sheet, "--panel", ours, "--landmark-day=50", "--out", tmp_path / "out"]
+    assert courses["draws"] == json.loads(command("track", "--format", "json", *flags))
+    written = pd.read_csv(tmp_path / "out/response.tsv", sep="\t")
+    assert [row["response"] for row in courses["patients"]] == list(written.response)
+    assert "cleared" in set(written.response)
+    with pytest.raises(ctfrac.InputError, match="would replace the input"):
+        ctfrac.panel(sheet=sheet, out=sheet)

@@ -3,8 +3,8 @@
 use std::io::{self, BufWriter, Write};
 use std::path::PathBuf;
 
-use anyhow::{Context, Result, ensure};
-use ctfrac::files::write_atomically;
+use anyhow::{Context, Result};
+use ctfrac::files::{refuse_to_replace, write_atomically};
 use ctfrac::genome::Build;
 use ctfrac::input::{self, ReadOptions, ReadStats};
 
@@ -32,9 +32,7 @@ impl Args {
     /// Writes the wig, and says on standard error what became of the records.
     pub fn run(self) -> Result<()> {
         let file = self.file.display();
-        let canonical_output = self.output.as_ref().and_then(|output| output.canonicalize().ok());
-        let overwrites_input = canonical_output.is_some() && canonical_output == self.file.canonicalize().ok();
-        ensure!(!overwrites_input, "{file}: the wig would replace it; give --output another path");
+        self.output.iter().try_for_each(|output| refuse_to_replace(output, [self.file.as_path()]))?;
         let sample = input::read_any_depth(
             &self.file,
             &ReadOptions { fine_bin_size: Some(self.bin_size), ..self.read.options() },

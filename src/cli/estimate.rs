@@ -5,6 +5,7 @@ use std::path::PathBuf;
 
 use anyhow::{Result, anyhow, bail};
 use ctfrac::input::{self, Choice, ReadOptions, Source};
+use ctfrac::panel::SharedBackground;
 use ctfrac::report::{self, Format, RunInfo, Summary};
 
 use super::inputs::ReadArgs;
@@ -61,8 +62,11 @@ impl Args {
         let genes = self.genes.as_deref().map(input::read_genes).transpose()?;
         let options =
             ReadOptions { fine_bin_size: self.out.is_some().then_some(input::FINE_BIN), ..self.read.options() };
+        let shared = SharedBackground::default();
         let estimate = |source: &Source| -> Result<_> {
-            Ok(assay.estimate(&source.read(&options)?)?.choosing(source.choice.or(choice))?)
+            let estimate = assay.estimate(&source.read(&options)?)?;
+            shared.add(&estimate);
+            Ok(estimate.choosing(source.choice.or(choice))?)
         };
         let (faults, summaries) = match &self.out {
             None => progress::each(&sources, "samples", |source| Ok(Summary::from(&estimate(source)?))),
@@ -71,7 +75,8 @@ impl Args {
                     .iter()
                     .map(|source| source.path.as_path())
                     .chain(self.sheet.as_deref())
-                    .chain(self.genes.as_deref());
+                    .chain(self.genes.as_deref())
+                    .chain(self.model.paths());
                 report::prepare_folder(folder, inputs)?;
                 let run = RunInfo::new(&assay, &options, sources.iter().map(|source| source.name.as_str()));
                 let run = genes.into_iter().fold(run, RunInfo::with_genes);
@@ -85,6 +90,7 @@ impl Args {
 
         let mut out = BufWriter::new(io::stdout().lock());
         let printed = report::write_summaries(&summaries, self.format, &mut out).and_then(|()| out.flush());
+        self.model.suggest_panel(&shared, self.sheet.as_deref());
         if !faults.is_empty() {
             bail!(faults.join("\n"));
         }

@@ -16,6 +16,7 @@ mod validate;
 use std::num::NonZeroUsize;
 
 use anyhow::Result;
+pub use progress::say;
 
 /// Tumour fraction and ploidy of cell-free DNA from shallow whole-genome sequencing, with calibrated intervals
 #[derive(Debug, clap::Parser)]
@@ -45,9 +46,11 @@ enum Command {
 impl Cli {
     /// Runs the subcommand.
     pub fn run(self) -> Result<()> {
+        // More threads than this only cost memory, and a hundred thousand would not start.
+        let most = 4 * std::thread::available_parallelism().map_or(1, NonZeroUsize::get);
         // The main thread is one of the workers, so one thread means one.
         rayon::ThreadPoolBuilder::new()
-            .num_threads(self.threads.map_or(0, NonZeroUsize::get))
+            .num_threads(self.threads.map_or(0, |threads| threads.get().min(most)))
             .use_current_thread()
             .build_global()?;
         match self.command {

@@ -1,9 +1,16 @@
-//! The progress bar of long jobs. It shows only on a terminal.
+//! What goes to standard error: messages, and the progress bar of long jobs, which shows only on a terminal.
+
+use std::io::Write;
 
 use anyhow::Result;
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 use rayon::iter::Either;
 use rayon::prelude::*;
+
+/// Prints a line on standard error. Where that is full or closed, there is no one to tell.
+pub fn say(message: impl std::fmt::Display) {
+    let _ = writeln!(std::io::stderr(), "ctfrac: {message}");
+}
 
 /// A bar over `total` of `what`, which clears itself when dropped.
 pub fn bar(total: u64, what: &str) -> ProgressBar {

@@ -3,30 +3,44 @@
 use std::io::{self, BufWriter, Write};
 use std::path::PathBuf;
 
-use anyhow::{Result, bail, ensure};
-use ctfrac::files::write_atomically;
-use ctfrac::input::{self, ReadOptions, Source};
-use ctfrac::report::{self, Format, TrackedSummary};
-use ctfrac::track::{self, Draw, Tissue, Tracker};
-use rayon::iter::Either;
-use rayon::prelude::*;
+use anyhow::{Result, anyhow, ensure};
+use ctfrac::estimate::Estimate;
+use ctfrac::files::refuse_to_replace;
+use ctfrac::input::{self, ReadOptions, SeriesColumns};
+use ctfrac::panel::SharedBackground;
+use ctfrac::report::{self, Courses, Format};
+use ctfrac::track::{self, ResponseRule, Tissue, Tracker};
 
 use super::inputs::ReadArgs;
 use super::model::ModelArgs;
 use super::progress;
 
-const TABLE: &str = "track.tsv";
-
 /// Follow a patient's draws, testing each against the tumour's own copy-number pattern
 #[derive(Debug, clap::Args)]
 pub struct Args {
-    /// One patient's draws in order of time, in any input format, or a folder of them
+    /// One patient's draws in order of time, in any input format, or a folder of them with numbered names
     #[arg(value_name = "FILE", required_unless_present = "sheet")]
     files: Vec<PathBuf>,
 
     /// A sample sheet with a column of paths, and optionally of names, patients, and dates or days
     #[arg(long, value_name = "FILE")]
     sheet: Option<PathBuf>,
+
+    /// The sheet's column of patients, or none if it has one patient [default: found by its name]
+    #[arg(long, value_name = "NAME", requires = "sheet")]
+    patient_column: Option<String>,
+
+    /// The sheet's column of dates, days, weeks or cycles, or none if its rows are in order [default: found by its name]
+    #[arg(long, value_name = "NAME", requires = "sheet")]
+    time_column: Option<String>,
+
+    /// The least fall from the first draw that is a molecular response, 0 to 1
+    #[arg(long, value_name = "F", default_value_t = ResponseRule::default().cut)]
+    response_cut: f64,
+
+    /// Judge the response at the last draw up to this day [default: at the best draw]
+    #[arg(long, value_name = "DAY")]
+    landmark_day: Option<f64>,
 
     /// Reads, counts or log2 ratios of the patient's tumour tissue, to take the pattern from
     #[arg(long, value_name = "FILE")]
@@ -40,7 +54,7 @@ pub struct Args {
     #[arg(long, value_enum, default_value_t)]
     format: Format,
 
-    /// Also write track.tsv and the page trend.html in this folder
+    /// Also write track.tsv, response.tsv and the page trend.html in this folder
     #[arg(short, long, value_name = "DIR")]
     out: Option<PathBuf>,
 
@@ -53,7 +67,12 @@ pub struct Args {
 
 impl Args {
     pub fn run(self) -> Result<()> {
-        let patients = track::by_patient(input::gather(&self.files, self.sheet.as_deref())?)?;
+        let rule = ResponseRule { cut: self.response_cut, landmark_day: self.landmark_day }
+            .checked()
+            .map_err(|problem| anyhow!(problem))?;
+        let named = SeriesColumns { patient: self.patient_column.clone(), time: self.time_column.clone() };
+        let patients = track::by_patient(input::gather_series(&self.files, self.sheet.as_deref(), &named)?)?;
+        track::check_landmark(&patients, rule)?;
         let (assay, options) = (self.model.assay()?, self.read.options());
         let tracker = Tracker::new(assay.model());
         let names: Vec<_> = patients.iter().map(|draws| draws[0].patient.as_deref()).collect();
@@ -63,32 +82,31 @@ impl Args {
         };
         if let Some(folder) = &self.out {
             report::prepare_folder(folder, [])?;
-            let table = folder.join(TABLE).canonicalize().ok();
-            let mut inputs = [&self.sheet, &self.tumor, &self.tumor_segments].into_iter().flatten();
-            if let Some(input) = inputs.find(|input| table.is_some() && input.canonicalize().ok() == table) {
-                bail!("the results would replace the input {}; choose another folder", input.display());
-            }
+            let others = [&self.sheet, &self.tumor, &self.tumor_segments].into_iter().flatten();
+            let inputs = others.chain(patients.iter().flatten().map(|source| &source.path)).map(PathBuf::as_path);
+            Courses::paths(folder).iter().try_for_each(|path| refuse_to_replace(path, inputs.clone()))?;
         }
 
-        let bar = progress::bar(patients.iter().map(|draws| draws.len() as u64).sum(), "draws");
-        let read = |source: &Source| -> Result<Draw> {
-            Ok(Draw { estimate: assay.estimate(&source.read(&options)?)?, source: source.clone() })
+        let (bar, shared) = (
+            progress::bar(patients.iter().map(|draws| draws.len() as u64).sum(), "draws"),
+            SharedBackground::default(),
+        );
+        let seen = |estimate: Option<&Estimate>| {
+            estimate.inspect(|estimate| shared.add(estimate));
+            bar.inc(1);
         };
-        let follow = |(sources, tissue): (&Vec<Source>, _)| {
-            let draws = sources.par_iter().map(read).inspect(|_| bar.inc(1));
-            let (faults, draws): (Vec<String>, Vec<Draw>) =
-                draws.partition_map(|draw| Either::from(draw.map_err(|fault| format!("{fault:#}"))));
-            (faults, tracker.track(draws, tissue).iter().map(TrackedSummary::from).collect::<Vec<_>>())
-        };
-        let (faults, rows): (Vec<_>, Vec<_>) = patients.par_iter().zip(tissues).map(follow).unzip();
-        let (faults, rows) = (faults.concat(), rows.concat());
+        let (faults, courses) =
+            tracker.track_all((&patients, tissues), (&assay, &options), seen, |draws| Courses::of_patient(draws, rule));
+        let courses: Courses = courses.into_iter().collect();
         drop(bar);
 
         let mut out = BufWriter::new(io::stdout().lock());
-        let printed = report::write_tracked(&rows, self.format, &mut out).and_then(|()| out.flush());
-        if let Some(folder) = self.out.filter(|_| !rows.is_empty()) {
-            write_atomically(&folder.join(TABLE), |out| report::write_tracked(&rows, Format::Tsv, out))?;
-            report::trend_page(&rows).save(&folder.join("trend.html"))?;
+        let printed = report::write_tracked(&courses.draws, self.format, &mut out).and_then(|()| out.flush());
+        if let Some(folder) = self.out.filter(|_| !courses.draws.is_empty()) {
+            courses.save(&folder, rule)?;
+        }
+        if patients.len() >= ctfrac::noise::MIN_CONTROLS {
+            self.model.suggest_panel(&shared, self.sheet.as_deref());
         }
         ensure!(faults.is_empty(), faults.join("\n"));
         Ok(printed?)

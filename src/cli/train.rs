@@ -4,6 +4,7 @@ use std::ops::ControlFlow;
 use std::path::PathBuf;
 
 use anyhow::Result;
+use ctfrac::files::refuse_to_replace;
 use ctfrac::network::Device;
 use ctfrac::train::{self, Recipe};
 
@@ -29,14 +30,17 @@ impl Args {
         let recipe = Recipe::load(&self.recipe)?;
         let device = if self.gpu { Device::gpu()? } else { Device::Cpu };
         if self.gpu {
-            eprintln!("training on {}", device.name());
+            progress::say(format!("training on {}", device.name()));
         }
         let out = self
             .out
             .unwrap_or_else(|| PathBuf::from(self.recipe.file_name().unwrap_or_default()).with_extension("model"));
         let checkpoint = train::checkpoint_path(&out);
+        for written in [&out, &checkpoint] {
+            refuse_to_replace(written, recipe.inputs().iter().map(PathBuf::as_path).chain([self.recipe.as_path()]))?;
+        }
         if checkpoint.exists() {
-            eprintln!("resuming from {}", checkpoint.display());
+            progress::say(format!("resuming from {}", checkpoint.display()));
         }
         let bar = progress::bar(recipe.training.examples, "examples");
         train::train_on(&device, &recipe, &out, |progress| {
@@ -48,12 +52,12 @@ impl Args {
             }
             bar.set_message(format!("loss {:.2}", progress.loss));
             if let Some(validation) = progress.validation {
-                bar.suspend(|| eprintln!("{} examples: {validation}", progress.examples));
+                bar.suspend(|| progress::say(format!("{} examples: {validation}", progress.examples)));
             }
             ControlFlow::Continue(())
         })?;
         drop(bar);
-        eprintln!("saved {}", out.display());
+        progress::say(format!("saved {}", out.display()));
         Ok(())
     }
 }

@@ -6,7 +6,7 @@ use std::fmt;
 use serde::Serialize;
 use statrs::distribution::{ContinuousCDF, Normal};
 
-use super::segments::{CopyNumber, Direction, Solution, amplification_threshold, normal_copies};
+use super::segments::{CopyNumber, Direction, LARGE_STEP, Solution, amplification_threshold, normal_copies};
 use super::{Call, Estimate, amplicons};
 use crate::genome::{Bin, Chrom, Gene};
 use crate::numeric::quantile;
@@ -23,6 +23,8 @@ const LIMIT_SDS: f64 = 1.28;
 const NEUTRAL_SDS: f64 = 4.5;
 /// Cells do not survive losing more bases of both copies.
 const LONGEST_DELETION: u32 = 15_000_000;
+/// A lab's own dips are narrower than this.
+const LONGEST_DIP: u32 = 5_000_000;
 /// The draws behind an interval.
 const DRAWS: usize = 200;
 
@@ -168,11 +170,13 @@ impl<'a> GeneCaller<'a> {
             return measured;
         }
         let is_common = stretch.is_common_variant(profile, profile.pieces[stretch.piece].ratio);
+        let is_covered = 2 * stretch.place.overlap(place) >= place.width();
         let least_visible = normal.and_then(|normal| self.least_visible(place, normal));
         let measured = GeneCall { least_visible_copies: least_visible.map(|copies| copies as f32), ..measured };
         let Some((solution, normal)) = self.copy_number.solution.zip(normal) else {
             // The fraction is unknown, but it is 1 at most.
-            let is_strong = !is_common
+            let is_strong = is_covered
+                && !is_common
                 && amplicons::is_strong(
                     stretch.ratio,
                     level_sd(1.0, self.detail.mean(stretch.bins).1, stretch.place.width()),
@@ -185,6 +189,8 @@ impl<'a> GeneCaller<'a> {
             };
         };
         let status = match self.status(&stretch, bin, &solution, normal) {
+            // An amplicon has the whole gene, and a pile-up in one intron does not.
+            Status::Amplified if !is_covered => Status::Undetermined,
             _ if is_common => Status::Undetermined,
             Status::Neutral if least_visible > Some(MUST_SHOW.max(2.0 * self.threshold())) => Status::Undetermined,
             status => status,
@@ -221,10 +227,14 @@ impl<'a> GeneCaller<'a> {
         let (copies, sd) = (solution.copies(stretch.ratio.into(), normal), f64::from(stretch.sd) / solution.step());
         let excess = copies - f64::from(self.copy_number.baseline * normal) / 2.0;
         let stands_out = excess.abs() > NEUTRAL_SDS * sd || stretch.is_focal && excess.abs() > 3.0 * sd;
+        // Labs' own dips are as deep as a little tumour's losses, and some are deeper than losing every copy.
+        let is_narrow = stretch.is_focal || (stretch.place.width() <= LONGEST_DIP && stands_out);
+        let is_credible_loss = !is_narrow || (solution.step() >= LARGE_STEP && copies > -0.5 - 3.0 * sd);
         let call = bin
             .and_then(|bin| self.copy_number.segment_near(self.estimate.profile.grid, bin))
             .and_then(|segment| segment.call);
         match call.filter(|call| call.confidence >= Some(CONFIDENT)).map(|call| call.direction) {
+            _ if excess < 0.0 && !is_credible_loss => Status::Undetermined,
             _ if stands_out && copies - LIMIT_SDS * sd > self.threshold() - 0.5 => Status::Amplified,
             _ if stands_out && copies + LIMIT_SDS * sd < 0.5 && stretch.place.width() <= LONGEST_DELETION => {
                 Status::Deleted

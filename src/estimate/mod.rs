@@ -171,6 +171,9 @@ impl<'m> Estimator<'m> {
         } else {
             Call::NotDetected
         };
+        if call == Call::NotDetected {
+            profile.reconsider_as_free_of_tumor();
+        }
         let (tumor_fraction, ploidy) = (posterior.fraction(), posterior.ploidy());
         let most_tumor = if call == Call::Unreliable { 1.0 } else { dna_share(tumor_fraction.high, ploidy.median) };
         profile.settle_sex(1.0 - most_tumor as f32, sex);

@@ -16,7 +16,7 @@ pub struct Gene {
 }
 
 impl Gene {
-    /// 509 cancer genes from CancerMine, with Ensembl's places, in the genome's order.
+    /// 509 cancer genes from CancerMine, with Ensembl's places.
     pub fn shipped() -> &'static [Gene] {
         static GENES: LazyLock<Vec<Gene>> = LazyLock::new(|| {
             let gene = |line: &str| {

@@ -23,7 +23,7 @@ use std::path::Path;
 pub use bins::{Columns, write_wig};
 pub use choice::Choice;
 pub(crate) use cohort::{FILE_COLUMN, SAMPLE_COLUMN};
-pub use cohort::{GatherError, Source, gather, sample_name};
+pub use cohort::{GatherError, SeriesColumns, Source, gather, gather_patients, gather_series, sample_name};
 pub use error::{Fault, InputError};
 pub use fine::{FINE_BIN, FINEST_READ_BIN, FineBins};
 pub use genes::read_genes;

@@ -17,6 +17,8 @@ pub struct Sample {
     pub coverage: Coverage,
     /// What was counted, if the input held reads or fragments.
     pub reads: Option<ReadStats>,
+    /// Whose it is, if a sample sheet says.
+    pub patient: Option<String>,
     /// The sex that the user gave.
     pub sex: Sex,
     /// The signal in narrower bins, if [asked for](super::ReadOptions::fine_bin_size) and the input has it.
@@ -26,7 +28,7 @@ pub struct Sample {
 /// A sample with no name, of which nothing else is known.
 impl From<Coverage> for Sample {
     fn from(coverage: Coverage) -> Sample {
-        Sample { name: String::new(), coverage, reads: None, sex: Sex::Unknown, fine: None }
+        Sample { name: String::new(), coverage, reads: None, patient: None, sex: Sex::Unknown, fine: None }
     }
 }
 

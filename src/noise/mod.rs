@@ -15,6 +15,7 @@ pub use artefacts::Artefacts;
 pub use batch::{Batch, MIN_CONTROLS};
 pub use draw::NoiseSettings;
 pub use losses::Losses;
+pub(crate) use pca::components;
 
 use crate::archive::{ArrayReader, ArrayWriter, Stored};
 use crate::input::{self, ReadOptions};
@@ -64,6 +65,13 @@ impl NoiseModel {
         Ok(NoiseModel {
             batches: folders.iter().flat_map(|folder| batch_folders(folder)).map(fit).collect::<Result<_, _>>()?,
         })
+    }
+
+    /// The files that [`NoiseModel::fit_folders`] reads.
+    pub fn inputs(folders: &[PathBuf]) -> Result<Vec<PathBuf>, NoiseError> {
+        let batches =
+            folders.iter().flat_map(|folder| batch_folders(folder)).map(|folder| input::gather(&[folder], None));
+        Ok(batches.collect::<Result<Vec<_>, _>>()?.into_iter().flatten().map(|source| source.path).collect())
     }
 
     /// The templates of every batch, less those of the lab `without`.

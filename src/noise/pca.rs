@@ -9,7 +9,7 @@ use crate::random::{normals, stream};
 const MIXTURES: usize = 128;
 const POWER_ITERATIONS: usize = 3;
 
-pub(super) struct Component {
+pub(crate) struct Component {
     /// The pattern at a score of 1.
     pub pattern: Vec<f32>,
     /// Each row's score. They have mean 0 and variance 1.
@@ -17,7 +17,7 @@ pub(super) struct Component {
 }
 
 /// The leading components of the centred `rows` that together explain `share` of the variance, up to `most`.
-pub(super) fn components(rows: &[f32], columns: usize, share: f64, most: usize) -> Vec<Component> {
+pub(crate) fn components(rows: &[f32], columns: usize, share: f64, most: usize) -> Vec<Component> {
     let count = rows.len() / columns;
     let basis = leading_subspace(rows, columns);
     let (size, mixed) = (basis.ncols(), mix(&basis, rows, columns));

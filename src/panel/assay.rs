@@ -2,7 +2,9 @@
 
 use std::sync::Arc;
 
-use super::{Panel, PanelError};
+use rayon::prelude::*;
+
+use super::{Panel, PanelError, Reading};
 use crate::estimate::{Estimate, Estimator};
 use crate::input::Sample;
 use crate::network::Model;
@@ -25,7 +27,7 @@ impl<'m> Assay<'m> {
     /// model is refused, under another.
     pub fn with_panel(model: &'m Model, panel: Panel) -> Result<Self, PanelError> {
         let bridge = panel.bridge_to(model)?;
-        let whole = Estimator::with_templates(model, &bridge.extended(&panel.templates(None))).into();
+        let whole = Estimator::with_templates(model, &bridge.extended(&panel.templates(&[]))).into();
         Ok(Assay { whole, panel: Some((panel, Estimator::with_templates(model, &bridge))) })
     }
 
@@ -41,17 +43,32 @@ impl<'m> Assay<'m> {
 
     /// The estimator for `sample`, and for samples made from its reads.
     ///
-    /// One of the panel's own controls is left out of it, since it would cancel its own noise.
+    /// One of the panel's own controls is left out of it, since it would cancel its own noise. So are its
+    /// patient's other draws, whose tumour and variants would cancel its own.
     pub fn estimator(&self, sample: &Sample) -> Result<Arc<Estimator<'m>>, PanelError> {
         self.panel().map_or(Ok(()), |panel| panel.check(sample))?;
         Ok(self.leaving_out(sample))
     }
 
-    pub(super) fn leaving_out(&self, sample: &Sample) -> Arc<Estimator<'m>> {
+    fn leaving_out(&self, sample: &Sample) -> Arc<Estimator<'m>> {
         let without = |(panel, bare): &(Panel, Estimator<'m>)| {
-            Some(bare.extended(&panel.templates(Some(panel.position(sample)?)), sample.coverage.grid).into())
+            let own = Some(panel.own_controls(sample)).filter(|own| !own.is_empty())?;
+            Some(bare.extended(&panel.templates(&own), sample.coverage.grid).into())
         };
         self.panel.as_ref().and_then(without).unwrap_or_else(|| self.whole.clone())
+    }
+
+    /// Each sample's reading. Only those that `needs_leaving_out` are, which is slower.
+    pub(super) fn read_each(
+        &self,
+        samples: &[Sample],
+        needs_leaving_out: impl Fn(usize) -> bool + Sync,
+    ) -> Vec<Reading> {
+        let read = |(index, sample): (usize, &Sample)| {
+            let estimator = if needs_leaving_out(index) { self.leaving_out(sample) } else { self.whole.clone() };
+            Reading::of(&estimator.estimate(sample))
+        };
+        samples.par_iter().enumerate().map(read).collect()
     }
 
     /// The result for one sample.

@@ -19,12 +19,18 @@ pub enum Verdict {
     Copy(String),
     /// Tumour is detected in it, at this fraction.
     LikeCancer(f64),
+    /// It is a patient's draw, and others are quieter.
+    Unused,
+    /// It is in the panel with its segments taken out, since too few patients are quiet.
+    Flattened,
 }
 
 impl fmt::Display for Verdict {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Verdict::Kept => f.write_str("kept"),
+            Verdict::Unused => f.write_str("not among the quietest"),
+            Verdict::Flattened => f.write_str("kept, less its segments"),
             Verdict::Failed(misfit) => write!(f, "set aside: {misfit}"),
             Verdict::Copy(first) => write!(f, "set aside: the same data as {first}"),
             Verdict::LikeCancer(fraction) => write!(f, "set aside: looks like cancer, at {:.1}%", 100.0 * fraction),
@@ -37,6 +43,12 @@ impl fmt::Display for Verdict {
 pub struct Reading {
     /// Whether tumour is detected.
     pub called: bool,
+    /// The first way in which it fails the fit check.
+    pub misfit: Option<Misfit>,
+    /// The fraction's median.
+    pub fraction: f64,
+    /// The log odds of any tumour.
+    pub log_odds: f64,
     /// The top of the fraction's 95% interval.
     pub upper_bound: f32,
     /// The SD of the linear ratio in 500 kb bins.
@@ -46,7 +58,7 @@ pub struct Reading {
 }
 
 impl Reading {
-    pub(super) fn of(Estimate { call, tumor_fraction, profile, .. }: &Estimate) -> Reading {
+    pub(super) fn of(Estimate { call, tumor_fraction, profile, misfits, posterior, .. }: &Estimate) -> Reading {
         let ratio = profile.damped().ratio;
         let level = |chrom| {
             let known = known(&ratio[profile.grid.range(chrom)]);
@@ -57,6 +69,9 @@ impl Reading {
         let squares: Vec<f32> = levels.iter().map(|level| (level - centre).powi(2)).collect();
         Reading {
             called: *call == Call::Detected,
+            misfit: misfits.first().copied(),
+            fraction: tumor_fraction.median,
+            log_odds: posterior.log_odds(),
             upper_bound: tumor_fraction.high as f32,
             bin_noise: profile.noise_at_500_kb(),
             chromosome_noise: mean(&squares).sqrt(),
@@ -95,8 +110,9 @@ pub struct Performance {
 impl Performance {
     /// Sums up one of each control's two readings.
     pub fn of(checked: &[Checked], reading: fn(&Checked) -> Reading) -> Performance {
-        let counted =
-            checked.iter().filter(|control| matches!(control.verdict, Verdict::Kept | Verdict::LikeCancer(_)));
+        let counted = checked
+            .iter()
+            .filter(|control| matches!(control.verdict, Verdict::Kept | Verdict::Flattened | Verdict::LikeCancer(_)));
         let readings: Vec<Reading> = counted.map(reading).collect();
         let typical = |measure: fn(&Reading) -> f32| median(readings.iter().map(measure));
         Performance {

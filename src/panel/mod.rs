@@ -1,14 +1,17 @@
-//! A lab's own cancer-free controls, as one more template for the background fit.
+//! A lab's own cancer-free controls or quietest patients, as more templates for the background fit.
 //!
-//! The template is the controls' mean after the model's own correction. Its strength is fitted to
+//! The first is the controls' mean after the model's own correction. Its strength is fitted to
 //! each sample, so a mean that is mostly the counting noise of a few controls gets little weight.
 
 mod assay;
 mod build;
 mod check;
+mod patients;
+mod shared;
 #[cfg(test)]
 mod tests;
 
+use std::collections::BTreeMap;
 use std::ops::RangeInclusive;
 
 use serde::{Deserialize, Serialize};
@@ -16,6 +19,7 @@ use serde::{Deserialize, Serialize};
 pub use assay::Assay;
 pub use build::{Built, MAX_CONTROLS};
 pub use check::{Checked, Performance, Reading, Verdict};
+pub use shared::SharedBackground;
 
 use crate::archive::{ArrayReader, ArrayWriter, Object, Stored, fingerprint};
 use crate::genome::Grid;
@@ -37,6 +41,12 @@ pub enum PanelError {
     /// Too few or too many controls were given.
     #[error("a panel needs {MIN_CONTROLS} to {MAX_CONTROLS} controls, not {0}")]
     Count(usize),
+    /// Too few or too many draws of patients were given.
+    #[error("a panel of patients needs {MIN_CONTROLS} to {most} draws, not {0}", most = patients::MAX_PATIENT_DRAWS)]
+    DrawCount(usize),
+    /// The usable draws are of too few patients.
+    #[error("a panel needs reliable draws of {MIN_CONTROLS} patients or more, since none may be their own background")]
+    TooFewPatients,
     /// Too few controls are left. It holds the others' names and faults.
     #[error("fewer than {MIN_CONTROLS} controls are usable, so add more:\n{}", .0.join("\n"))]
     TooFewUsable(Vec<String>),
@@ -81,6 +91,12 @@ pub struct Control {
     pub name: String,
     /// Its [`Coverage::fingerprint`](crate::input::Coverage::fingerprint).
     pub fingerprint: String,
+    /// Whose draw it is, in a panel of patients.
+    #[serde(default)]
+    patient: Option<String>,
+    /// Its part in each pattern by which the controls differ.
+    #[serde(default)]
+    loadings: Vec<f32>,
     /// The SD of one of its values.
     noise: f32,
     /// Its corrected log2 ratio per autosomal bin, with private variants clipped. NaN where masked.
@@ -103,9 +119,20 @@ pub struct Panel {
     #[serde(skip)]
     removed: Vec<f32>,
     controls: Vec<Control>,
-    /// Per bin, the weighted sum of the controls that have it, and their weight.
+    /// The patient of each draw that was offered, by its fingerprint, if that patient is among the controls.
+    #[serde(default)]
+    draws: BTreeMap<String, String>,
     #[serde(skip)]
-    totals: Vec<(f64, f64)>,
+    totals: Totals,
+}
+
+/// Sums over the controls, from which any can be taken out again.
+#[derive(Clone, Debug, Default)]
+struct Totals {
+    /// Per bin, the weighted sum of the controls that have it, and their weight.
+    mean: Vec<(f64, f64)>,
+    /// Per pattern and bin, the sum of the controls that have it times their loadings, and of those loadings.
+    patterns: Vec<Vec<(f64, f64)>>,
 }
 
 impl Panel {
@@ -114,30 +141,56 @@ impl Panel {
         &self.controls
     }
 
-    /// Which of [`Panel::controls`] the sample is, if any.
-    pub fn position(&self, sample: &Sample) -> Option<usize> {
+    /// Which of [`Panel::controls`] are the sample itself, or other draws of its patient.
+    pub fn own_controls(&self, sample: &Sample) -> Vec<usize> {
         let fingerprint = sample.coverage.fingerprint();
-        self.controls.iter().position(|control| control.fingerprint == fingerprint)
+        let patients = [self.draws.get(&fingerprint), sample.patient.as_ref()];
+        let is_own = |control: &Control| {
+            let is_patient = |own: &String| patients.iter().flatten().any(|patient| patient.eq_ignore_ascii_case(own));
+            control.fingerprint == fingerprint || control.patient.as_ref().is_some_and(is_patient)
+        };
+        (0..self.controls.len()).filter(|&index| is_own(&self.controls[index])).collect()
     }
 
-    /// The templates to add to the model's, with the control at `without` left out.
-    pub fn templates(&self, without: Option<usize>) -> Templates {
-        let mut totals = self.totals.clone();
-        if let Some(index) = without {
-            self.controls[index].add_to(&mut totals, -1.0);
-        }
-        // The mean of a bin that few controls have is noisier than the rest, so it is shrunk.
-        let usual = f64::from(median(totals.iter().map(|total| total.1 as f32))).max(f64::MIN_POSITIVE);
-        let mean: Vec<f32> = totals.iter().map(|&(sum, weight)| (sum / weight.max(usual)) as f32).collect();
-        if without.is_some_and(|index| self.controls[index].opposes(&mean)) {
+    /// Whether it was learned from patients, and not from cancer-free controls.
+    pub fn is_of_patients(&self) -> bool {
+        self.controls.iter().any(|control| control.patient.is_some())
+    }
+
+    /// The templates to add to the model's, with the controls at `without` left out.
+    pub fn templates(&self, without: &[usize]) -> Templates {
+        let mean = self.mean(without);
+        if without.iter().map(|&index| self.controls[index].agreement(&mean)).sum::<f32>() < 0.0 {
             return Templates::default();
         }
         let limit = WILD_LOG2.max(5.0 * neighbour_noise(&mean));
         let unless_wild = |(bin, &value): (usize, &f32)| {
             if value.abs() > limit && is_wild(&mean, bin, limit) { f32::NAN } else { value }
         };
-        let values = mean.iter().enumerate().map(unless_wild).collect();
-        Templates(vec![Template { name: "panel mean".to_owned(), grid: self.grid, values }])
+        let template = |name: String, values| Template { name, grid: self.grid, values };
+        let pattern = |(number, totals): (usize, &Vec<(f64, f64)>)| {
+            let mut totals = totals.clone();
+            without
+                .iter()
+                .map(|&index| &self.controls[index])
+                .for_each(|control| control.add_to(&mut totals, -f64::from(control.loadings[number])));
+            let values =
+                totals.iter().zip(&mean).map(|(&(sum, loading), &mean)| (sum - loading * f64::from(mean)) as f32);
+            template(format!("panel component {}", number + 1), values.collect())
+        };
+        let first = template("panel mean".to_owned(), mean.iter().enumerate().map(unless_wild).collect());
+        Templates(std::iter::once(first).chain(self.totals.patterns.iter().enumerate().map(pattern)).collect())
+    }
+
+    fn mean(&self, without: &[usize]) -> Vec<f32> {
+        let mut totals = self.totals.mean.clone();
+        without
+            .iter()
+            .map(|&index| &self.controls[index])
+            .for_each(|control| control.add_to(&mut totals, -control.weight()));
+        // The mean of a bin that few controls have is noisier than the rest, so it is shrunk.
+        let usual = f64::from(median(totals.iter().map(|total| total.1 as f32))).max(f64::MIN_POSITIVE);
+        totals.iter().map(|&(sum, weight)| (sum / weight.max(usual)) as f32).collect()
     }
 
     /// What `model` needs beside [`Panel::templates`]: if it is not the panel's own, the background that that one removed.
@@ -157,25 +210,34 @@ impl Panel {
     }
 
     fn with_totals(mut self) -> Panel {
-        self.totals = vec![(0.0, 0.0); self.grid.autosomal_bins()];
-        self.controls.iter().for_each(|control| control.add_to(&mut self.totals, 1.0));
+        let total = |weight: &dyn Fn(&Control) -> f64| {
+            let mut totals = vec![(0.0, 0.0); self.grid.autosomal_bins()];
+            self.controls.iter().for_each(|control| control.add_to(&mut totals, weight(control)));
+            totals
+        };
+        let patterns =
+            (0..self.controls[0].loadings.len()).map(|number| total(&|control| control.loadings[number].into()));
+        self.totals = Totals { patterns: patterns.collect(), mean: total(&Control::weight) };
         self
     }
 }
 
 impl Control {
-    /// Whether the others' mean runs against this control from bin to bin. It does when the model's templates were
+    /// How far the others' mean follows this control from bin to bin. It is negative when the model's templates were
     /// fitted to these controls: their residuals then sum to 0, and the others would cancel this one's noise.
-    fn opposes(&self, others: &[f32]) -> bool {
+    fn agreement(&self, others: &[f32]) -> f32 {
         let steps = self.log2.windows(2).zip(others.windows(2));
         let products = steps.map(|(own, others)| (own[1] - own[0]) * (others[1] - others[0]));
-        products.filter(|product| !product.is_nan()).sum::<f32>() < 0.0
+        products.filter(|product| !product.is_nan()).sum()
     }
 
-    fn add_to(&self, totals: &mut [(f64, f64)], sign: f64) {
+    fn weight(&self) -> f64 {
         /// Donors differ by about this much in log2, so no depth earns one of them all the weight.
         const DONOR_SD: f64 = 0.02;
-        let weight = sign / (f64::from(self.noise).powi(2) + DONOR_SD.powi(2));
+        (f64::from(self.noise).powi(2) + DONOR_SD.powi(2)).recip()
+    }
+
+    fn add_to(&self, totals: &mut [(f64, f64)], weight: f64) {
         for (total, &value) in totals.iter_mut().zip(&self.log2).filter(|(_, value)| !value.is_nan()) {
             *total = (total.0 + weight * f64::from(value), total.1 + weight);
         }
@@ -216,6 +278,9 @@ impl Stored for Panel {
     fn unpack(mut panel: Panel, arrays: &ArrayReader) -> Result<Panel, String> {
         if panel.controls.len() < MIN_CONTROLS {
             return Err(format!("it has under {MIN_CONTROLS} controls"));
+        }
+        if panel.controls.iter().any(|control| control.loadings.len() != panel.controls[0].loadings.len()) {
+            return Err("its controls do not match".to_owned());
         }
         for (index, control) in panel.controls.iter_mut().enumerate() {
             control.log2 = arrays.get(&format!("control.{index}"), panel.grid.autosomal_bins())?;

@@ -99,7 +99,7 @@ impl Corrector {
         };
         profile.add_pieces(observed, noise);
         profile.add_pieces(&on_x, x_noise);
-        profile.add_other_causes(origin::other_causes(&profile));
+        profile.add_other_causes(origin::other_causes(&profile, false));
         profile
     }
 }
@@ -118,6 +118,16 @@ impl Profile {
         let piece =
             |run: Range<usize>| Piece::over(bins[run.clone()].iter().copied(), mean(&ratios[run]), &self.weights);
         self.pieces.extend(runs.into_iter().map(piece));
+    }
+
+    /// Labels the inherited events that might have been a tumour's amplicons, now that no tumour is detected.
+    pub(crate) fn reconsider_as_free_of_tumor(&mut self) {
+        let is_new = |event: &Event| {
+            matches!(event.kind, EventKind::Inherited(_))
+                && event.bins.clone().all(|bin| self.other_cause_at(bin).is_none())
+        };
+        let events = origin::other_causes(self, true).into_iter().filter(is_new).collect();
+        self.add_other_causes(events);
     }
 
     /// Each of `events` replaces the focal events inside it.
@@ -215,9 +225,9 @@ mod tests {
     }
 
     #[test]
-    fn the_same_events_in_an_aneuploid_genome_are_the_tumours() {
+    fn the_same_event_on_the_steps_of_an_aneuploid_genome_is_the_tumours() {
         assert!(
-            correct(|chrom, _| if chrom == 21 { 1.5 } else { 1.0 + 0.15 * (chrom % 2) as f32 }).other_causes().count()
+            correct(|chrom, _| if chrom == 21 { 1.5 } else { 1.0 + (chrom % 2) as f32 / 6.0 }).other_causes().count()
                 == 0
         );
     }

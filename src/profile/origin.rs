@@ -25,6 +25,8 @@ const STEP_RANGE: Range<f32> = 0.01..0.475;
 const QUIET_TUMOR_ODDS: f32 = 0.015;
 /// The shares of a tumour's runs that lie one to four steps away. The rest are subclonal or further.
 const ON_STEP: [f32; 4] = [0.56, 0.16, 0.05, 0.03];
+/// How many runs a tumour makes where none is detected, against a sample of which that is not known.
+const UNDETECTED: f32 = 0.15;
 /// The relative SD of a run about its step.
 const STEP_SCATTER: f32 = 0.03;
 
@@ -56,8 +58,8 @@ struct Run {
     sd: f32,
 }
 
-/// The runs that are likelier to have another cause than to be the tumour's.
-pub(super) fn other_causes(profile: &Profile) -> Vec<Event> {
+/// The runs that are likelier to have another cause than to be the tumour's. `seems_free` says that none was detected.
+pub(super) fn other_causes(profile: &Profile, seems_free: bool) -> Vec<Event> {
     let pieces = profile.autosomal_pieces();
     let usual = weighted_median(pieces.iter().map(|piece| (piece.ratio, piece.measured as f32)));
     let unrest = weighted_median(pieces.iter().map(|piece| ((piece.ratio / usual - 1.0).abs(), piece.measured as f32)));
@@ -68,7 +70,8 @@ pub(super) fn other_causes(profile: &Profile) -> Vec<Event> {
         return Vec::new();
     }
     // A tumour with many runs has more of any one kind.
-    let richness = causes.iter().filter(|cause| cause.1 < 0.1).count().max(1) as f32;
+    let richness =
+        if seems_free { UNDETECTED } else { causes.iter().filter(|cause| cause.1 < 0.1).count().max(1) as f32 };
     let steps: [f32; READINGS] = std::array::from_fn(step);
     let totals: Vec<_> =
         runs.iter().zip(&causes).map(|(run, cause)| densities(run, &steps, richness, cause.1)).collect();

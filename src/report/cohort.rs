@@ -45,7 +45,6 @@ pub fn write_cohort(folder: &Path, rows: &[Row], faults: &[String], run: &RunInf
     let header =
         ["Sample", "Call", "Tumour fraction", "95% interval", "Ploidy", "Genome altered", "Noise", "Sex", "Notes"];
     let table = Table::new(header).rows(rows.iter().map(|row| cells(row, run))).filtered_by(1);
-    page = page.section(Section::new("Samples").table(table));
     if let Some(landscape) = figures::Landscape::of(rows) {
         let among = format!(
             "among the {} with copy numbers",
@@ -60,6 +59,7 @@ pub fn write_cohort(folder: &Path, rows: &[Row], faults: &[String], run: &RunInf
         page = page.section(Section::new("Samples along the genome").figure(landscape.heat_map(), caption));
     }
     page.section(recurrent_genes(rows, run))
+        .section(Section::new("Samples").table(table))
         .section(Section::new("Made with").facts(run.facts()))
         .save(&folder.join("index.html"))
 }

@@ -192,12 +192,18 @@ pub struct Cell {
     text: String,
     value: Option<f64>,
     link: Option<String>,
+    is_unbroken: bool,
 }
 
 impl Cell {
     /// Shows `text` flush right, and sorts by `value`. NaN sorts last.
     pub fn number(value: f64, text: impl Into<String>) -> Cell {
         Cell { value: Some(value), ..Cell::from(text.into()) }
+    }
+
+    /// Text that stays on one line, such as a name or a date.
+    pub fn unbroken(text: impl Into<String>) -> Cell {
+        Cell { is_unbroken: true, ..Cell::from(text.into()) }
     }
 
     /// A dash in a column of numbers, which sorts last.
@@ -213,7 +219,7 @@ impl Cell {
 
 impl From<String> for Cell {
     fn from(text: String) -> Cell {
-        Cell { text, value: None, link: None }
+        Cell { text, value: None, link: None, is_unbroken: false }
     }
 }
 

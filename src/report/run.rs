@@ -35,7 +35,8 @@ impl RunInfo {
         names.into_iter().for_each(|name| *uses.entry(name.to_lowercase()).or_insert(0) += 1);
         let lengths = options.fragment_length.as_ref().map(|kept| format!("{}-{}", kept.start(), kept.end()));
         let describe = |panel: &Panel| {
-            format!("{} controls ({})", panel.controls().len(), templates_fingerprint(&panel.templates(None)))
+            let kind = if panel.is_of_patients() { "draws of patients" } else { "controls" };
+            format!("{} {kind} ({})", panel.controls().len(), templates_fingerprint(&panel.templates(&[])))
         };
         let model = assay.model();
         let run = RunInfo {

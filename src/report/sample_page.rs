@@ -9,7 +9,7 @@ use super::summary::{capitalised, in_words};
 use super::{chromosomes, copy_tables, percent};
 use crate::estimate::segments::{Arm, Direction, Segment, amplification_threshold};
 use crate::estimate::{Call, Status};
-use crate::genome::Chrom;
+use crate::genome::{Bin, Chrom};
 
 /// A genome shattered into more amplicons than this has the rest in its tables only.
 const MAX_LISTED: usize = 15;
@@ -137,20 +137,22 @@ fn copy_number(found: &Findings, picture: Svg) -> Section {
     };
     let mut amplified: Vec<&Segment> = copy_number.amplifications().collect();
     amplified.sort_by_key(|segment| std::cmp::Reverse(segment.call.map(|call| call.copies)));
-    let place = |segment: &&Segment| {
-        let [start, end] = [segment.start, segment.end].map(|position| f64::from(position) / 1e6);
-        format!("chr{}:{start}\u{2013}{end}\u{a0}Mb ({})", segment.chrom, segment.call.map_or(0, |call| call.copies))
-    };
-    let beyond_segments =
-        found.amplicons.iter().filter(|amplicon| amplified.iter().all(|s| s.place().overlap(amplicon.place) == 0));
-    let extra_genes =
+    let place = |segment: &&Segment| format!("{} ({})", segment.place(), segment.call.map_or(0, |call| call.copies));
+    // A narrow amplicon may show only in the fine bins, or only as too doubtful a segment.
+    let genes_places =
         found.genes.iter().filter(|gene| gene.status == Status::Amplified).filter_map(|gene| gene.event_place);
-    let mut regions: Vec<String> =
-        amplified.iter().map(place).chain(beyond_segments.map(|amplicon| amplicon.place.to_string())).collect();
-    if regions.is_empty() {
-        regions.extend(extra_genes.map(|place| place.to_string()));
-        regions.dedup();
+    let mut others: Vec<Bin> = Vec::new();
+    for other in genes_places.chain(found.amplicons.iter().map(|amplicon| amplicon.place)) {
+        if amplified
+            .iter()
+            .map(|segment| segment.place())
+            .chain(others.iter().copied())
+            .all(|listed| listed.overlap(other) == 0)
+        {
+            others.push(other);
+        }
     }
+    let regions = amplified.iter().map(place).chain(others.iter().map(Bin::to_string)).collect();
     section.figure(picture, caption).facts([
         ("Arms gained".to_owned(), arms(Direction::Gain)),
         ("Arms lost".to_owned(), arms(Direction::Loss)),

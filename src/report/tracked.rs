@@ -8,7 +8,7 @@ use super::summary::rounded;
 use super::table::{write_json, write_tsv};
 use super::{Format, Summary, spreadsheet_text, write_aligned};
 use crate::estimate::Call;
-use crate::track::{Basis, Flag, Tracked, Trend};
+use crate::track::{Basis, Change, Flag, Tracked, Trend};
 
 /// The columns of `estimate`, then those that tracking adds.
 #[derive(Clone, Debug, PartialEq, Serialize)]
@@ -48,11 +48,17 @@ pub struct Series {
     pub change_high: Option<f64>,
     /// The change's direction.
     pub trend: Option<Trend>,
+    /// The tumour's share of the DNA over the first reliable draw's. Empty if unbounded, or if none is detected.
+    pub change_from_first: Option<f64>,
+    /// The bottom of its 95% interval.
+    pub change_from_first_low: Option<f64>,
+    /// The top of its 95% interval.
+    pub change_from_first_high: Option<f64>,
 }
 
 impl From<&Tracked> for TrackedSummary {
     fn from(tracked: &Tracked) -> TrackedSummary {
-        let Tracked { draw, reading, change } = tracked;
+        let Tracked { draw, reading, change, change_from_first } = tracked;
         let notes: Vec<String> = tracked.note().into_iter().chain(draw.estimate.notes()).collect();
         let summary = Summary {
             tumor_fraction: rounded(reading.tumor_fraction.median, 4),
@@ -73,8 +79,13 @@ impl From<&Tracked> for TrackedSummary {
             Basis::Baseline => ("baseline", None),
             Basis::Pattern(name) => ("pattern", Some(name.clone())),
         };
-        let ratios = change.as_ref().map(|change| [change.ratio.median, change.ratio.low, change.ratio.high]);
-        let ratio = |index: usize| Some(rounded(ratios?[index], 4)).filter(|ratio| ratio.is_finite());
+        let ratios = |change: &Option<Change>| {
+            let ratios = change
+                .as_ref()
+                .map_or([f64::NAN; 3], |change| [change.ratio.median, change.ratio.low, change.ratio.high]);
+            ratios.map(|ratio| ratio.is_finite().then(|| rounded(ratio, 4)))
+        };
+        let (since_last, since_first) = (ratios(change), ratios(change_from_first));
         let series = Series {
             patient: draw.source.patient.clone(),
             day: draw.source.day,
@@ -82,9 +93,12 @@ impl From<&Tracked> for TrackedSummary {
             z_score: reading.z_score.map(|score| rounded(score, 2)),
             flag: reading.flag.as_ref().map(|flag| flag.0),
             previous: change.as_ref().map(|change| change.since.clone()),
-            change: ratio(0),
-            change_low: ratio(1),
-            change_high: ratio(2),
+            change: since_last[0],
+            change_low: since_last[1],
+            change_high: since_last[2],
+            change_from_first: since_first[0].filter(|_| reading.call == Call::Detected),
+            change_from_first_low: since_first[1],
+            change_from_first_high: since_first[2],
             trend: change.as_ref().map(|change| change.trend()),
             basis,
             baseline,
@@ -99,18 +113,8 @@ impl TrackedSummary {
         let Series { change, change_low, change_high, trend: Some(trend), .. } = self.series else {
             return String::new();
         };
-        let short = |ratio: f64| {
-            let decimals = if ratio > 0.0 { (1.0 - ratio.log10().floor()).clamp(0.0, 4.0) as usize } else { 0 };
-            format!("{ratio:.decimals$}")
-        };
-        match (change, change_low, change_high) {
-            (.., Some(high)) if self.summary.call == Call::NotDetected => format!("{trend}, below x{}", short(high)),
-            (Some(ratio), Some(low), Some(high)) => {
-                format!("{trend}, x{} ({}-{})", short(ratio), short(low), short(high))
-            }
-            (_, Some(low), _) if low > 0.0 => format!("{trend}, above x{}", short(low)),
-            _ => trend.to_string(),
-        }
+        let ratio = ratio_in_words([change.filter(|_| self.summary.call == Call::Detected), change_low, change_high]);
+        if ratio.is_empty() { trend.to_string() } else { format!("{trend}, {ratio}") }
     }
 
     /// The date, or else the day, or else nothing.
@@ -128,6 +132,20 @@ impl TrackedSummary {
             ..self.series.clone()
         };
         (self.summary.for_spreadsheets(), series)
+    }
+}
+
+/// A ratio with its interval, or the one bound that it has.
+pub(super) fn ratio_in_words(ratios: [Option<f64>; 3]) -> String {
+    let short = |ratio: f64| {
+        let decimals = if ratio > 0.0 { (1.0 - ratio.log10().floor()).clamp(0.0, 4.0) as usize } else { 0 };
+        format!("{ratio:.decimals$}")
+    };
+    match ratios {
+        [Some(ratio), Some(low), Some(high)] => format!("x{} ({}-{})", short(ratio), short(low), short(high)),
+        [None, _, Some(high)] => format!("below x{}", short(high)),
+        [_, Some(low), _] if low > 0.0 => format!("above x{}", short(low)),
+        _ => String::new(),
     }
 }
 

@@ -2,6 +2,7 @@
 //!
 //! Looking for one known pattern is several times more sensitive than looking for any tumour.
 
+mod cohort;
 mod comparison;
 mod drift;
 mod fit;
@@ -10,6 +11,7 @@ mod pairing;
 mod patients;
 mod pattern;
 mod reading;
+mod response;
 #[cfg(test)]
 mod tests;
 mod tissue;
@@ -19,9 +21,10 @@ use std::path::PathBuf;
 use rayon::prelude::*;
 
 pub use level::{Change, Trend};
-pub use patients::{MAX_DRAWS, by_patient};
+pub use patients::{MAX_DRAWS, by_patient, check_landmark};
 pub use pattern::Pattern;
 pub use reading::{Basis, Flag, Reading};
+pub use response::{Response, ResponseClass, ResponseRule};
 pub use tissue::Tissue;
 
 use crate::estimate::{Call, Estimate};
@@ -79,9 +82,21 @@ pub struct Tracked {
     pub reading: Reading,
     /// The change since the last comparable draw, unless tumour is detected in neither.
     pub change: Option<Change>,
+    /// The change since the first reliable draw, likewise.
+    pub change_from_first: Option<Change>,
 }
 
 impl Tracked {
+    /// Size selection enriches tumour DNA, so across it a ratio would measure the method.
+    fn compares_with(&self, other: &Tracked) -> bool {
+        let selection = |one: &Tracked| one.draw.estimate.reads.as_ref().and_then(|reads| reads.size_selection.clone());
+        ![self.reading.call, other.reading.call].contains(&Call::Unreliable) && selection(self) == selection(other)
+    }
+
+    fn change_since(&self, earlier: &Tracked) -> Option<Change> {
+        self.compares_with(earlier).then(|| self.reading.change_since(&earlier.reading, &earlier.draw.source.name))?
+    }
+
     /// What the numbers rest on, in words.
     pub fn note(&self) -> Option<String> {
         let (reading, alone) = (&self.reading, self.draw.estimate.call);
@@ -93,7 +108,7 @@ impl Tracked {
                 format!("against {name}, which is of the other sex: one of them may be a swapped sample")
             }
             (Some((Flag::SameData, name)), _) => format!("the same data as {name}, so it is read alone"),
-            (None, Basis::Baseline) => "baseline, read alone".to_owned(),
+            (None, Basis::Baseline) => "the pattern's source, read alone".to_owned(),
             (None, Basis::Pattern(name)) if alone == Call::Detected && reading.call != alone => {
                 format!(
                     "against {name}; read alone it is detected, from the lab's background or a little of a new clone"
@@ -101,7 +116,9 @@ impl Tracked {
             }
             (None, Basis::Pattern(name)) => format!("against {name}"),
             (None, Basis::Alone) if alone == Call::Unreliable => return None,
-            (None, Basis::Alone) => "no baseline to test it against, so the result is as in estimate".to_owned(),
+            (None, Basis::Alone) => {
+                "no draw has enough tumour to give a pattern, so the result is as in estimate".to_owned()
+            }
         })
     }
 }
@@ -191,7 +208,7 @@ fn read(index: usize, estimate: &Estimate, references: &[Reference]) -> Reading 
     };
     let mut reading = Reading::against(pattern, number, found.amount, references.len(), seed);
     reading.flag = flag_of(best);
-    reading
+    reading.no_wider_than(estimate, seed)
 }
 
 fn holds_tumor(estimate: &Estimate) -> bool {
@@ -201,14 +218,12 @@ fn holds_tumor(estimate: &Estimate) -> bool {
 fn with_changes(draws: Vec<Draw>, readings: Vec<Reading>) -> Vec<Tracked> {
     let mut tracked: Vec<Tracked> = Vec::with_capacity(draws.len());
     for (draw, reading) in draws.into_iter().zip(readings) {
-        // Size selection enriches tumour DNA, so across it a ratio would measure the method.
-        let selection = |draw: &Draw| draw.estimate.reads.as_ref().and_then(|reads| reads.size_selection.clone());
-        let comparable = |earlier: &&Tracked| {
-            earlier.reading.call != Call::Unreliable && selection(&earlier.draw) == selection(&draw)
-        };
-        let earlier = tracked.iter().rfind(comparable);
-        let change = earlier.and_then(|earlier| reading.change_since(&earlier.reading, &earlier.draw.source.name));
-        tracked.push(Tracked { draw, reading, change });
+        let mut next = Tracked { draw, reading, change: None, change_from_first: None };
+        next.change =
+            tracked.iter().rfind(|earlier| next.compares_with(earlier)).and_then(|earlier| next.change_since(earlier));
+        let first = tracked.iter().find(|earlier| earlier.reading.call != Call::Unreliable);
+        next.change_from_first = first.and_then(|first| next.change_since(first));
+        tracked.push(next);
     }
     tracked
 }

@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use super::TrackError;
+use super::{ResponseRule, TrackError};
 use crate::input::Source;
 
 /// The most draws of one patient. More are a cohort that lacks its patient column.
@@ -19,13 +19,25 @@ pub fn by_patient(sources: Vec<Source>) -> Result<Vec<Vec<Source>>, TrackError> 
         patients[place].push(source);
     }
     for draws in &mut patients {
-        faults.extend(lacking(draws, "day or date", |source| source.day.is_some()));
+        faults.extend(lacking(draws, "day or date", |source| source.day.or(source.order).is_some()));
         if draws.len() > MAX_DRAWS {
             faults.push(format!("one patient has over {MAX_DRAWS} draws; give a sample sheet with a patient column"));
         }
-        draws.sort_by(|a, b| a.day.unwrap_or(0.0).total_cmp(&b.day.unwrap_or(0.0)));
+        let time = |source: &Source| source.day.or(source.order).unwrap_or(0.0);
+        draws.sort_by(|a, b| time(a).total_cmp(&time(b)));
     }
     if faults.is_empty() { Ok(patients) } else { Err(TrackError::Sheet(faults.join("\n"))) }
+}
+
+/// Refuses a landmark day for draws that have no days.
+pub fn check_landmark(patients: &[Vec<Source>], rule: ResponseRule) -> Result<(), TrackError> {
+    match patients.iter().flatten().find(|source| source.day.is_none() && rule.landmark_day.is_some()) {
+        Some(source) => Err(TrackError::Sheet(format!(
+            "a landmark day needs each draw's day or date, and {} has none",
+            source.name
+        ))),
+        None => Ok(()),
+    }
 }
 
 /// A fault for each source without `what`, if any other has it.

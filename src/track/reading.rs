@@ -113,6 +113,23 @@ impl Reading {
         }
     }
 
+    /// A level from the pattern has all of its source's doubt about fraction and ploidy. Where the draw alone shows
+    /// its level better, and agrees, that level stands. Changes still come from the pattern.
+    pub(super) fn no_wider_than(self, estimate: &Estimate, seed: u64) -> Reading {
+        let (ours, own) = (self.tumor_fraction, estimate.tumor_fraction);
+        let are_detected = self.call == Call::Detected && estimate.call == Call::Detected;
+        if are_detected && own.high - own.low < ours.high - ours.low && ours.contains(own.median) {
+            Reading {
+                basis: self.basis,
+                z_score: self.z_score,
+                amounts: self.amounts,
+                ..Reading::alone(estimate, self.flag, seed)
+            }
+        } else {
+            self
+        }
+    }
+
     pub(super) fn change_since(&self, earlier: &Reading, name: &str) -> Option<Change> {
         let (then, now) = match (&earlier.amounts, &self.amounts) {
             // The pattern's own fraction and ploidy, which are most of a level's doubt, cancel.

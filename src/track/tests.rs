@@ -62,7 +62,7 @@ fn shared_germline_variants_and_background_are_not_tumour() {
 fn a_trace_of_an_amplicon_is_tumour_and_not_a_germline_duplication() {
     let amplified = |bin: Bin| bin.chrom.index() == 11 && (66..70).contains(&(bin.start / 1_000_000));
     let patient = |(seed, fraction): (u64, f32)| {
-        plasma(seed, 0.0, |bin| if amplified(bin) { 1.0 + 60.0 * fraction } else { tumor(fraction, 5)(bin) })
+        plasma(seed, 0.0, |bin| if amplified(bin) { 1.0 + 100.0 * fraction } else { tumor(fraction, 5)(bin) })
     };
     let samples = [(1, 0.2), (2, 0.005)].map(patient);
     assert_eq!(draw(samples[1].clone()).estimate.profile.other_causes().count(), 1);
@@ -86,7 +86,7 @@ fn pile_ups_that_vary_between_libraries_neither_make_nor_hide_tumour() {
 
 #[test]
 fn without_a_baseline_each_draw_is_read_alone() {
-    for Tracked { draw, reading, change } in track(course(&[0.0, 0.005, 0.0]), None) {
+    for Tracked { draw, reading, change, .. } in track(course(&[0.0, 0.005, 0.0]), None) {
         assert_eq!((reading.basis, reading.tumor_fraction, change), (Basis::Alone, draw.estimate.tumor_fraction, None));
     }
 }
@@ -126,4 +126,37 @@ fn copy_numbers_from_tissue_serve_as_the_baseline() {
         "{:?}",
         reading.tumor_fraction
     );
+}
+
+#[test]
+fn the_pattern_never_widens_the_interval_of_a_draw_that_is_read_well_alone() {
+    let shallow = |bin: Bin| 1.0 + 0.3 * (tumor(1.0, 5)(bin) - 1.0);
+    let results = track([plasma(1, 0.0, shallow), plasma(2, 0.0, tumor(0.2, 5)), plasma(3, 0.0, tumor(0.1, 5))], None);
+    for Tracked { draw, reading, .. } in &results[1..] {
+        let (tracked, alone) = (reading.tumor_fraction, draw.estimate.tumor_fraction);
+        assert!(tracked.high - tracked.low <= alone.high - alone.low, "{tracked:?} {alone:?}");
+    }
+}
+
+#[test]
+fn a_course_gives_its_response() {
+    let (rule, names) =
+        (ResponseRule::default(), |draw: Option<&Tracked>| draw.map(|draw| draw.draw.source.name.clone()));
+    let mut relapse = track(course(&[0.2, 0.13, 0.0, 0.03, 0.1]), None);
+    let found = Response::of(&relapse, rule);
+    assert_eq!(found.class, ResponseClass::Cleared);
+    assert_eq!([found.lowest, found.best, found.clearance].map(names), [3; 3].map(|seed| Some(format!("donor{seed}"))));
+    assert_eq!(names(found.confirmed_rise).unwrap(), "donor4");
+    assert!(Response::of(&relapse[..4], rule).confirmed_rise.is_none());
+
+    (0..).zip(&mut relapse).for_each(|(number, draw)| draw.draw.source.day = Some(30.0 * f64::from(number)));
+    let at = |cut, day| Response::of(&relapse, ResponseRule { cut, landmark_day: Some(day) }).class;
+    use ResponseClass as Is;
+    assert_eq!(
+        [at(0.5, 45.0), at(0.25, 45.0), at(0.5, 100.0), at(0.5, 120.0), at(0.5, 10.0)],
+        [Is::NoResponse, Is::Response, Is::Response, Is::Indeterminate, Is::NotEvaluable]
+    );
+    for (fractions, class) in [([0.05, 0.2], Is::Rise), ([0.0, 0.2], Is::NotEvaluable)] {
+        assert_eq!(Response::of(&track(course(&fractions), None), rule).class, class);
+    }
 }

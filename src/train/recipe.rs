@@ -138,6 +138,12 @@ impl Recipe {
         Ok(Recipe { stated: text.parse().unwrap_or_default(), ..recipe })
     }
 
+    /// The files that it names.
+    pub fn inputs(&self) -> Vec<PathBuf> {
+        let tables = self.tumors.real.iter().map(|table| &table.path);
+        self.start_from.iter().chain(&self.noise_models).chain(tables).map(|path| self.folder.join(path)).collect()
+    }
+
     /// The recipe with every default written out.
     pub fn to_toml(&self) -> String {
         toml::to_string(self).expect("a recipe is plain data")

@@ -215,6 +215,9 @@ impl Library {
 
     fn candidate(&self, rng: &mut Rng) -> Bulk {
         let settings = &self.settings;
+        if settings.whole_arms > 0.0 && rng.random_bool(settings.whole_arms) {
+            return Bulk::of_whole_arms(rng);
+        }
         let mut copies = match &self.tumors[rng.sample(&self.choice)].genome {
             Genome::Simulated { rng: own, history } => {
                 let simulate =

@@ -1,6 +1,7 @@
-//! Tumours with a handful of events, which the library's least altered share leaves out.
+//! Tumours with few events and no small ones, which are rare among the simulated and the published ones.
 
 use rand::RngExt;
+use rand::seq::IndexedRandom;
 
 use super::Bulk;
 use super::layout::{BINS_PER_MB, LAYOUT};
@@ -35,6 +36,30 @@ impl Bulk {
             };
             let change = if size < baseline && chance(rng, 0.55) { -size } else { size };
             copies[bins].fill(baseline + change);
+        }
+        Bulk::new(copies)
+    }
+
+    /// A tumour with three to fourteen changes of whole arms or chromosomes, as kidney and neuroendocrine tumours have.
+    /// Most have a subclone with some of the changes. Few are doubled, since with no more evidence than this, the
+    /// published calls take the undoubled reading.
+    pub(super) fn of_whole_arms(rng: &mut Rng) -> Bulk {
+        let (events, is_doubled) = (rng.random_range(3..=14), chance(rng, 0.06));
+        let (late, cells) =
+            (if chance(rng, 0.75) { rng.random_range(0.1..0.6) } else { 0.0 }, rng.random_range(0.1..0.9));
+        let mut copies = vec![if is_doubled { 4.0 } else { 2.0 }; LAYOUT.bins];
+        for (event, place) in LAYOUT.autosomes.sample(rng, events).enumerate() {
+            let (first, last) = (place.bins.start, place.bins.end);
+            let bins = [first..last, first..last, first..place.centromere, place.centromere..last]
+                [rng.random_range(0..4)]
+            .clone();
+            let size = match (event >= 2 && chance(rng, late), is_doubled) {
+                (true, _) => cells,
+                (false, true) if chance(rng, 0.5) => 2.0,
+                _ => 1.0,
+            };
+            let change = if chance(rng, 0.55) { -size } else { size };
+            copies[bins].iter_mut().for_each(|copies| *copies += change);
         }
         Bulk::new(copies)
     }

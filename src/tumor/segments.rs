@@ -16,6 +16,9 @@ const END: &[&str] = &["end", "endpos", "loc.end", "chromEnd", "end_position", "
 const COPIES: &[&str] =
     &["copies", "total_cn", "copy_number", "total_copy_number", "cn", "tcn", "tcn.em", "CNt", "segVal"];
 
+/// ichorCNA gives a subclonal segment the subclone's whole copy number, and the mean over all cells here.
+const SUBCLONAL: [&[&str]; 2] = [&["subclone.status"], &["logR_Copy_Number"]];
+
 const MOST_TUMORS: usize = 50_000;
 const MOST_COPIES: f64 = 10_000.0;
 /// Tools that work in bins may round a chromosome's end up by this much.
@@ -59,10 +62,14 @@ fn read_rows(path: &Path) -> Result<Vec<(String, Vec<Segment>)>, Fault> {
     let mut table = Table::open(path, &[CHROM, START, END, COPIES])?;
     let (sample, only_name) = (table.column(SAMPLE)?, sample_name(path));
     let (chrom, start, end) = (table.require(CHROM)?, table.require(START)?, table.require(END)?);
-    let copies = table.require(COPIES)?;
+    let (copies, subclonal) = (table.require(COPIES)?, table.column(SUBCLONAL[0])?.zip(table.column(SUBCLONAL[1])?));
     let (mut tumors, mut places) = (Vec::<(String, Vec<Segment>)>::new(), HashMap::new());
     while let Some(row) = table.next_row()? {
         let Some(chrom) = Chrom::from_name(row.text(chrom)?).filter(|chrom| chrom.is_autosome()) else { continue };
+        let is_subclonal = |&(status, mean): &(usize, usize)| {
+            matches!(row.bytes(status), [b'T' | b't' | b'1', ..]) && !row.is_missing(mean)
+        };
+        let copies = subclonal.filter(is_subclonal).map_or(copies, |(_, mean)| mean);
         let (start, end, copies) = (row.position(start)?, row.position(end)?, row.number(copies)?);
         if copies.is_nan() {
             continue;

@@ -28,6 +28,8 @@ pub struct TumorSettings {
     pub amplicons: f64,
     /// The share of draws given extreme amplification.
     pub extreme_amplicons: f64,
+    /// The share of draws that have only a few changes of whole arms, some of them in a subclone.
+    pub whole_arms: f64,
     /// The share of histories with chromothripsis.
     pub chromothripsis: f64,
     /// Whether simulated cells are kept from large homozygous losses.
@@ -134,6 +136,7 @@ impl TumorSettings {
             late_doubling: 0.0,
             amplicons: 0.0,
             extreme_amplicons: 0.0,
+            whole_arms: 0.0,
             chromothripsis: 0.0,
             viable: false,
             curate: false,
@@ -161,6 +164,7 @@ impl TumorSettings {
             ("amplicons", self.amplicons),
             ("extreme_amplicons", self.extreme_amplicons),
             ("chromothripsis", self.chromothripsis),
+            ("whole_arms", self.whole_arms),
             ("swapping", self.swapping),
             ("subclones", self.subclones),
         ];

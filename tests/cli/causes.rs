@@ -3,38 +3,12 @@
 use std::fs;
 
 use ctfrac::estimate::{Call, Estimate, Estimator, Misfit};
-use ctfrac::genome::{Bin, Build, Chrom, Grid, Mapping, Sex, Tracks};
-use ctfrac::input::{self, Coverage, Sample, Unit};
+use ctfrac::genome::{Bin, Build, Mapping, Sex, Tracks};
+use ctfrac::input::{self, Coverage, Sample};
 use ctfrac::network::Model;
-use ctfrac::random::{normal, stream};
 
 use crate::support::{ctfrac, estimate};
-
-/// A chromosome's number, the first and last megabase, and the copies there.
-type Change = (usize, u32, u32, f32);
-const END: u32 = 999;
-
-/// Ten million reads of a donor whose cells have 2 X and no Y, times `signal`.
-fn counts(build: Build, seed: u64, signal: impl Fn(usize, Bin) -> f32) -> Coverage {
-    let (grid, rng) = (Grid::finest(build), &mut stream(seed, 0));
-    let count = |(index, bin): (usize, Bin)| {
-        let gc = 1.0 + (Tracks::of(build).gc[index] - 0.41);
-        let mean = 2000.0 * Mapping::of(build).known[index] * gc * signal(index, bin);
-        (mean + mean.sqrt() * normal(rng)).round().max(0.0)
-    };
-    Coverage { grid, unit: Unit::Count, values: grid.bins().enumerate().map(count).collect() }
-}
-
-/// A woman's plasma in which a share `cells` has `changes`.
-fn mixed(changes: &[Change], cells: f32) -> impl Fn(usize, Bin) -> f32 {
-    move |_, bin| {
-        let healthy = if bin.chrom == Chrom::Y { 0.02 } else { 2.0 };
-        let here = |change: &&Change| {
-            change.0 == bin.chrom.index() + 1 && (change.1..change.2).contains(&(bin.start / 1_000_000))
-        };
-        (healthy + cells * (changes.iter().find(here).map_or(healthy, |change| change.3) - healthy)) / 2.0
-    }
-}
+use crate::synthetic::{END, counts, mixed};
 
 fn read(coverage: Coverage) -> Estimate {
     Estimator::new(Model::shipped()).estimate(&Sample::from(coverage))

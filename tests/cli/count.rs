@@ -36,7 +36,7 @@ fn options_set_the_bins_and_the_fragments() {
     assert!(wig.starts_with("fixedStep chrom=chr1 start=1 step=1000000 span=1000000\n4\n2\n0\n"));
     let (_, _, report) = count(&[&bam, "--fragment-length", "90-150"], b"");
     assert!(report.contains("2 counted") && report.contains("fragments of 90-150 bp"), "{report}");
-    assert_eq!(count(&[&bam, "--bin-size", "10kb"], b"").0, 2);
+    assert_eq!(count(&[&bam, "--bin-size", "15kb"], b"").0, 2);
     assert_eq!(count(&[&bam, "--fragment-length", "150-90"], b"").0, 2);
 }
 

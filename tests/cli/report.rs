@@ -1,40 +1,9 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use serde_json::Value;
 use tempfile::TempDir;
 
-use crate::support::{EXAMPLE, Row, ctfrac, estimate, real_data, rows};
-
-/// The folder that `estimate --out` wrote.
-struct Output(TempDir);
-
-impl Output {
-    fn of<S: AsRef<std::ffi::OsStr>>(args: impl IntoIterator<Item = S>) -> Output {
-        let folder = tempfile::tempdir().unwrap();
-        ctfrac("estimate").arg("--out").arg(folder.path()).args(args).assert().success();
-        Output(folder)
-    }
-
-    fn text(&self, name: &str) -> String {
-        fs::read_to_string(self.0.path().join(name)).unwrap()
-    }
-
-    fn table(&self, name: &str) -> Vec<Row> {
-        rows(self.text(name).as_bytes())
-    }
-
-    fn json(&self, name: &str) -> Value {
-        serde_json::from_str(&self.text(name)).unwrap()
-    }
-
-    fn names(&self) -> Vec<String> {
-        let entries = self.0.path().read_dir().unwrap();
-        let mut names: Vec<_> = entries.map(|entry| entry.unwrap().file_name().into_string().unwrap()).collect();
-        names.sort();
-        names
-    }
-}
+use crate::support::{EXAMPLE, Output, Row, ctfrac, estimate, real_data};
 
 /// Saves the example with each count changed by `change`, which also gets its line's number.
 fn altered_example(folder: &Path, name: &str, change: impl Fn(usize, f64) -> f64) -> PathBuf {
@@ -64,10 +33,9 @@ fn every_file_gives_the_same_result() {
     assert!(out.text("index.html").contains("href=\"./plasma.report.html\""));
 
     let counted_at = json["copy_number"]["solution"]["tumor_fraction"].as_f64().unwrap();
-    assert!(
-        (printed.number("tumor_fraction_low") - 1e-4..=printed.number("tumor_fraction_high") + 1e-4)
-            .contains(&counted_at)
-    );
+    assert!((counted_at - fraction).abs() < 1e-4);
+    let ploidy = &json["copy_number"]["solution"]["ploidy"];
+    assert!(out.text("plasma.params.txt").contains(&format!("\nPloidy:\t{ploidy}\n")));
     let cells = json["posterior"]["mass"].as_array().unwrap().iter().flat_map(|row| row.as_array().unwrap());
     assert!((0.98..1.001).contains(&cells.map(|mass| mass.as_f64().unwrap()).sum::<f64>()));
 
@@ -88,7 +56,7 @@ fn every_file_gives_the_same_result() {
 #[test]
 fn threads_do_not_change_any_file() {
     let [one, two] = ["1", "2"].map(|threads| Output::of([EXAMPLE, "--threads", threads]));
-    assert_eq!((one.names(), one.names().len()), (two.names(), 15));
+    assert_eq!((one.names(), one.names().len()), (two.names(), 20));
     assert!(one.names().iter().all(|name| one.text(name) == two.text(name)));
 }
 
@@ -104,6 +72,10 @@ fn blank_and_unreliable_samples_show_no_events() {
 
     assert!(out.text("blank.report.html").contains("No tumour DNA was detected"));
     assert!(out.table("blank.seg").iter().all(|segment| segment.text("event") == "NEUT"));
+    assert!(out.table("blank.segments.tsv").iter().all(|segment| segment.text("direction") == "undetermined"));
+    for table in ["blank.seg.txt", "wild.seg.txt"] {
+        assert!(out.table(table).iter().all(|segment| segment.number("logR_Copy_Number") > 0.0));
+    }
     assert!(out.text("wild.report.html").contains("no reliable result"));
     assert!(out.table("wild.seg").iter().all(|segment| segment.text("event") == "NA"));
     assert!(out.text("wild.params.txt").contains("\nTumor Fraction:\tNA\n"));
@@ -125,7 +97,7 @@ fn a_name_stays_text_and_its_files_stay_in_the_folder() {
     let out = Output::of(["--sheet".into(), folder.path().join("sheet.tsv")]);
 
     let distinct: std::collections::HashSet<_> = out.names().iter().map(|name| name.to_lowercase()).collect();
-    assert_eq!(distinct.len(), 11 * names.len() + 4);
+    assert_eq!(distinct.len(), 13 * names.len() + 7);
     for (row, name) in out.table("summary.tsv").iter().zip(names) {
         assert_eq!(row.text("sample").trim_start_matches('\''), name);
         assert!(!row.text("sample").starts_with('='));
@@ -170,6 +142,11 @@ fn reads_are_accounted_for_and_their_lengths_drawn() {
     let stem = out.table("summary.tsv")[0].text("file_stem").to_owned();
     let reads = &out.json(&format!("{stem}.json"))["reads"];
     let left_out: u64 = reads["left_out"].as_object().unwrap().values().map(|count| count.as_u64().unwrap()).sum();
+    let measures = &out.table("summary.tsv")[0];
+    assert!(
+        (140.0..180.0).contains(&measures.number("median_fragment_length"))
+            && measures.number("short_fragment_share") > 0.05
+    );
     assert_eq!(reads["records"], reads["counted"].as_u64().unwrap() + left_out);
     assert!(out.text(&format!("{stem}.report.html")).contains(out.text(&format!("{stem}.fragments.svg")).trim()));
 }

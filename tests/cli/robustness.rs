@@ -12,8 +12,9 @@ use ctfrac::train::{Recipe, World};
 use ctfrac::tumor::Bulk;
 use rand::seq::SliceRandom;
 
-static WORLD: LazyLock<World> =
-    LazyLock::new(|| Recipe::parse("tumors.histories = 300\nsamples.germline = 0.0").unwrap().world().unwrap());
+static WORLD: LazyLock<World> = LazyLock::new(|| {
+    Recipe::parse("tumors.histories = 300\nsamples = { germline = 0.0, blood_clone = 0.0 }").unwrap().world().unwrap()
+});
 static ESTIMATOR: LazyLock<Estimator> = LazyLock::new(|| Estimator::new(Model::shipped()));
 
 const SAMPLES: u64 = 40;

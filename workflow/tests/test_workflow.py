@@ -53,12 +53,30 @@ def test_reads_become_the_commands_own_estimates_with_and_without_a_panel(tmp_pa
     for config, flags in [([], []), (["controls=my data/controls.csv"], ["--panel", "results/lab.panel"])]:
         run = snakemake(tmp_path, "samples=my data/samples.csv", "genome=hg19", *config)
         assert run.returncode == 0, run.stdout
+        subprocess.run([*direct, *flags, "--out", "direct"], cwd=tmp_path, check=True, capture_output=True)
+        genes = [(tmp_path / folder / "genes_by_sample.tsv").read_text() for folder in ("results/report", "direct")]
+        assert genes[0] == genes[1]
         results.append(summary((tmp_path / "results/report/summary.tsv").read_text()))
         assert results[-1] == summary(subprocess.check_output([*direct, *flags], cwd=tmp_path, text=True))
         assert [results[-1][name][0] for name, _ in samples] == ["detected", "not_detected"]
     assert results[0] != results[1]
     assert (tmp_path / "results/report/index.html").exists()
     assert not list(tmp_path.rglob("ran"))
+
+
+def test_a_trial_is_tracked_against_its_own_patients(tmp_path):
+    rows = ["sample,file,Patient No,Cycle,sex"]
+    for seed in range(3):
+        for cycle, fraction in [(4, 0), (1, 0.4)]:
+            simulate_fragments(tmp_path / f"p{seed}c{cycle}.tsv", fraction, seed)
+            rows.append(f"p{seed}c{cycle},p{seed}c{cycle}.tsv,P{seed},{cycle},F")
+    (tmp_path / "samples.csv").write_text("\n".join(rows))
+    run = snakemake(tmp_path, "samples=samples.csv", "genome=hg19", "patients=true", "track=true", "response_cut=0.3")
+    assert run.returncode == 0, run.stdout
+    assert "draws" in (tmp_path / "results/logs/panel.log").read_text()
+    draws = list(csv.DictReader((tmp_path / "results/track/track.tsv").read_text().splitlines(), delimiter="\t"))
+    assert [(row["sample"], row["sex"]) for row in draws[:2]] == [("p0c1", "female"), ("p0c4", "female")]
+    assert "fall of 30%" in (tmp_path / "results/track/trend.html").read_text()
 
 
 @pytest.mark.parametrize(

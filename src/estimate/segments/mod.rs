@@ -17,6 +17,7 @@ use std::ops::Range;
 use serde::Serialize;
 
 pub use arms::Arm;
+pub(super) use parts::LARGE_STEP;
 pub use solution::Solution;
 
 use super::{Call, Estimate};

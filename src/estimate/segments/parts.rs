@@ -7,7 +7,7 @@ use crate::profile::{Detail, Piece, Profile, Stretch};
 /// A focal rise by this share is more than an inherited duplication makes.
 const AMPLICON_RISE: f32 = 0.75;
 /// With a step of this size, most focal changes are the tumour's. With less, most are the donor's or the lab's.
-const LARGE_STEP: f64 = 0.08;
+pub const LARGE_STEP: f64 = 0.08;
 
 pub(super) fn parts(profile: &Profile, solution: &Solution) -> Vec<Piece> {
     let (grid, detail) = (profile.grid, Detail::of(profile, None));
@@ -22,7 +22,9 @@ pub(super) fn parts(profile: &Profile, solution: &Solution) -> Vec<Piece> {
                 .any(|gene| gene.overlap(stretch.place) > 0)
         };
         let is_large = solution.step() >= LARGE_STEP || stretch.ratio - level > AMPLICON_RISE * level.max(1.0);
-        stretch.is_focal && (is_plain && is_large || holds_gene()) && !stretch.is_common_variant(profile, level)
+        stretch.is_focal
+            && (is_plain && is_large || (is_large || stretch.ratio > level) && holds_gene())
+            && !stretch.is_common_variant(profile, level)
     };
     let stretches = detail.stretches(profile);
     let mut parts = Vec::with_capacity(profile.pieces.len());

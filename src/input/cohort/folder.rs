@@ -92,7 +92,7 @@ fn is_companion(path: &Path, name: &str) -> bool {
 
 /// Sheets and earlier results have a column of files or of fractions, and no bins.
 fn lists_samples(path: &Path) -> bool {
-    let listing = [FILE, &["tumor_fraction"]].concat();
+    let listing = [FILE, &["tumor_fraction", "best_change"]].concat();
     Table::open(path, &[&listing]).is_ok()
         && read_any_depth(path, &ReadOptions::default())
             .is_err_and(|error| matches!(error.fault, Fault::UnknownFormat | Fault::NoValueColumn))

@@ -2,7 +2,9 @@
 
 mod dates;
 mod folder;
+mod order;
 mod sheet;
+mod timeline;
 
 use std::collections::HashMap;
 use std::fmt;
@@ -12,7 +14,9 @@ use super::error::quoted;
 use super::{Choice, Fault, InputError, ReadOptions, Sample};
 use crate::genome::Sex;
 pub use folder::sample_name;
+use sheet::Needs;
 pub(crate) use sheet::{FILE as FILE_COLUMN, SAMPLE as SAMPLE_COLUMN};
+pub use timeline::SeriesColumns;
 
 /// An input that is yet to be read.
 #[derive(Clone, Debug, PartialEq)]
@@ -25,6 +29,8 @@ pub struct Source {
     pub patient: Option<String>,
     /// The sheet's day, or else the days since the patient's first date.
     pub day: Option<f64>,
+    /// The sheet's cycle or visit, where it gives no day.
+    pub order: Option<f64>,
     /// The sheet's date, as `YYYY-MM-DD`.
     pub date: Option<String>,
     /// The sheet's sex.
@@ -41,6 +47,7 @@ impl Source {
             path: path.to_owned(),
             patient: None,
             day: None,
+            order: None,
             date: None,
             sex: None,
             choice: Choice::default(),
@@ -51,6 +58,7 @@ impl Source {
     pub fn read(&self, options: &ReadOptions) -> Result<Sample, InputError> {
         Ok(Sample {
             name: self.name.clone(),
+            patient: self.patient.clone(),
             sex: self.sex.unwrap_or(options.sex),
             ..super::read(&self.path, options)?
         })
@@ -70,20 +78,55 @@ impl fmt::Display for GatherError {
 /// The inputs in `paths`, with each folder's samples in name order, and then those of the `sheet`.
 /// A missing file among `paths` is not a fault here: it fails alone when it is read.
 pub fn gather(paths: &[PathBuf], sheet: Option<&Path>) -> Result<Vec<Source>, GatherError> {
+    gather_for(paths, sheet, Needs::Samples)
+}
+
+/// [`gather`], where it matters whose each draw is.
+pub fn gather_patients(
+    paths: &[PathBuf],
+    sheet: Option<&Path>,
+    named: &SeriesColumns,
+) -> Result<Vec<Source>, GatherError> {
+    gather_for(paths, sheet, Needs::Patients(named))
+}
+
+/// [`gather`], where it also matters when each draw was taken. An order that is in doubt is refused.
+pub fn gather_series(
+    paths: &[PathBuf],
+    sheet: Option<&Path>,
+    named: &SeriesColumns,
+) -> Result<Vec<Source>, GatherError> {
+    let listed: Vec<Source> = paths.iter().map(|path| Source::from_path(path)).collect();
+    if order::is_misled_by_alphabet(&listed) {
+        let problem =
+            "the files are in the order of the alphabet, not of their numbers; give their folder, or a sample sheet";
+        return Err(GatherError(vec![Fault::Layout(problem.into()).in_file(&paths[0])]));
+    }
+    gather_for(paths, sheet, Needs::Series(named))
+}
+
+fn gather_for(paths: &[PathBuf], sheet: Option<&Path>, needs: Needs) -> Result<Vec<Source>, GatherError> {
     let (mut sources, mut errors) = (Vec::new(), Vec::new());
     for path in paths {
         if !path.is_dir() {
             sources.push(Source::from_path(path));
             continue;
         }
-        match folder::samples_in(path) {
-            Ok(files) => sources.extend(files.iter().map(|file| Source::from_path(file))),
+        let listed = folder::samples_in(path).and_then(|files| {
+            let mut listed = files.iter().map(|file| Source::from_path(file)).collect();
+            if matches!(needs, Needs::Series(_)) {
+                order::sort_folder(&mut listed).map_err(Fault::Layout)?;
+            }
+            Ok(listed)
+        });
+        match listed {
+            Ok(listed) => sources.extend(listed),
             Err(fault) => errors.push(fault.in_file(path)),
         }
     }
     if let Some(path) = sheet {
         let mut faults = Vec::new();
-        match sheet::read_sheet(path, &mut faults) {
+        match sheet::read_sheet(path, needs, &mut faults) {
             Ok(listed) => sources.extend(listed),
             Err(fault) => faults.push(fault),
         }

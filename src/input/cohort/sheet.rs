@@ -5,38 +5,51 @@ use std::path::Path;
 
 use jiff::civil::Date;
 
+use super::timeline::{SeriesColumns, Time, Timeline, UNITS};
 use super::{Source, dates};
 use crate::input::error::quoted;
-use crate::input::table::{Row, Table};
+use crate::input::table::{Row, Table, number};
 use crate::input::{Choice, Fault};
 
 pub(crate) const FILE: &[&str] = &["file", "path", "file_path", "file_name", "input", "bam", "cram", "wig", "bam_file"];
 pub(crate) const SAMPLE: &[&str] = &["sample", "sample_id", "sample_name", "name", "id"];
-const PATIENT: &[&str] = &["patient", "patient_id", "subject", "subject_id", "donor", "individual"];
 const SEX: &[&str] = &["sex", "gender", "patient_sex"];
 // Not `fraction` or `ploidy`, under which sheets keep other tools' results.
 const CHOICES: [&[&str]; 3] = [&["solution"], &["fixed_fraction", "fix_fraction"], &["fixed_ploidy", "fix_ploidy"]];
-const DAY: &[&str] = &["day", "days", "study_day"];
-const DATE: &[&str] = &["date", "collection_date", "draw_date", "sample_date", "sampling_date"];
+
+/// What a command needs of a sheet beyond its files.
+#[derive(Clone, Copy, Debug)]
+pub(super) enum Needs<'a> {
+    Samples,
+    Patients(&'a SeriesColumns),
+    Series(&'a SeriesColumns),
+}
 
 /// The sheet's sources. Faults in single rows go to `faults`, so that all of them are reported.
-pub(super) fn read_sheet(path: &Path, faults: &mut Vec<Fault>) -> Result<Vec<Source>, Fault> {
+pub(super) fn read_sheet(path: &Path, needs: Needs, faults: &mut Vec<Fault>) -> Result<Vec<Source>, Fault> {
     let mut table = Table::open(path, &[FILE])?;
-    let columns = SheetColumns {
-        file: table.require(FILE)?,
-        sample: table.column(SAMPLE)?,
-        patient: table.column(PATIENT)?,
-        sex: table.column(SEX)?,
-        choices: [table.column(CHOICES[0])?, table.column(CHOICES[1])?, table.column(CHOICES[2])?],
-        day: table.column(DAY)?,
-        date: table.column(DATE)?,
+    let (file, sample, sex) = (table.require(FILE)?, table.column(SAMPLE)?, table.column(SEX)?);
+    let choices = [table.column(CHOICES[0])?, table.column(CHOICES[1])?, table.column(CHOICES[2])?];
+    let taken: Vec<usize> = [Some(file), sample, sex].into_iter().chain(choices).flatten().collect();
+    let none = || Some("none".to_owned());
+    let named = match needs {
+        Needs::Samples => SeriesColumns { patient: None, time: none() },
+        Needs::Patients(named) => SeriesColumns { time: none(), ..named.clone() },
+        Needs::Series(named) => named.clone(),
     };
-    let (mut sources, mut lines) = (Vec::new(), Vec::new());
+    let timeline = match (Timeline::of(&table, &named, &taken), needs) {
+        // Such a command only keeps a patient's draws out of a panel, and knows most of those by their values.
+        (Err(_), Needs::Samples) => Timeline::default(),
+        (timeline, _) => timeline?,
+    };
+    let columns = SheetColumns { file, sample, sex, choices, timeline };
+    let (mut sources, mut rows, mut first_word) = (Vec::new(), Vec::new(), None);
     while let Some(row) = table.next_row()? {
-        match columns.source(row, path.parent().unwrap_or(Path::new(""))) {
+        let source = columns.source(row, path.parent().unwrap_or(Path::new("")));
+        match source.and_then(|source| timed(source, row, columns.timeline.number, &mut first_word)) {
             Ok(source) => {
                 sources.push(source);
-                lines.push(row.line());
+                rows.push(row.clone());
             }
             Err(fault) => faults.push(fault),
         }
@@ -44,16 +57,55 @@ pub(super) fn read_sheet(path: &Path, faults: &mut Vec<Fault>) -> Result<Vec<Sou
     if sources.is_empty() && faults.is_empty() {
         return Err(Fault::Layout("the sheet lists no samples; add a row for each".into()));
     }
+    if matches!(needs, Needs::Series(_)) {
+        let varies = |&&column: &&usize| rows.iter().any(|row| row.bytes(column) != rows[0].bytes(column));
+        let varying: Vec<&str> =
+            columns.timeline.unread.iter().filter(varies).map(|&column| &*table.names()[column]).collect();
+        columns.timeline.check_nothing_is_missed(&varying, &named)?;
+    }
+    join_spellings(&mut sources);
     let typed: Vec<&str> = sources.iter().filter_map(|source| source.date.as_deref()).collect();
     let mut parsed = dates::parse_column(&typed).into_iter();
-    let read_date = |(source, line): (&Source, u64)| {
+    let read_date = |(source, row): (&Source, &Row)| {
         let typed = quoted(source.date.as_ref()?.as_bytes());
-        let report = |problem| faults.push(Fault::Line { line, problem: format!("{typed} {problem}") });
-        parsed.next()?.map_err(report).ok()
+        parsed.next()?.map_err(|problem| faults.push(row.fault(format!("{typed} {problem}")))).ok()
     };
-    let dates: Vec<Option<Date>> = sources.iter().zip(lines).map(read_date).collect();
+    let dates: Vec<Option<Date>> = sources.iter().zip(&rows).map(read_date).collect();
     set_dates(&mut sources, &dates);
     Ok(sources)
+}
+
+/// Patients whose names differ only in case are one, under the first spelling.
+fn join_spellings(sources: &mut [Source]) {
+    let mut first = HashMap::new();
+    for patient in sources.iter_mut().filter_map(|source| source.patient.as_mut()) {
+        *patient = first.entry(patient.to_lowercase()).or_insert_with(|| patient.clone()).clone();
+    }
+}
+
+/// Reads a time such as `12`, or `C12` if every row has that word and it does not name another unit.
+fn timed(
+    source: Source,
+    row: &Row,
+    column: Option<(usize, Time)>,
+    first_word: &mut Option<Vec<u8>>,
+) -> Result<Source, Fault> {
+    let Some((column, time)) = column.filter(|&(column, _)| !row.is_missing(column)) else { return Ok(source) };
+    let cell = row.bytes(column);
+    let (word, digits) =
+        cell.split_at(cell.iter().take_while(|byte| byte.is_ascii_alphabetic() || **byte == b' ').count());
+    let word = word.trim_ascii().to_ascii_lowercase();
+    let names_unit = |&(name, days): &(&str, f64)| name.as_bytes().starts_with(&word) && Time::Days(days) == time;
+    let fits = word.is_empty() || time == Time::Order || UNITS.iter().any(names_unit);
+    match number::decimal(digits)
+        .filter(|number| number.is_finite() && fits && *first_word.get_or_insert_with(|| word.clone()) == word)
+    {
+        Some(number) if let Time::Days(days) = time => {
+            Ok(Source { day: Some((number * days * 100.0).round() / 100.0), ..source })
+        }
+        Some(number) => Ok(Source { order: Some(number), ..source }),
+        None => Err(row.fault(format!("{} is not a time that can be put in order; write a number", quoted(cell)))),
+    }
 }
 
 /// Writes the dates in ISO form. Unless the sheet gives a patient's days, they count from the patient's first date.
@@ -75,15 +127,13 @@ fn set_dates(sources: &mut [Source], dates: &[Option<Date>]) {
 struct SheetColumns {
     file: usize,
     sample: Option<usize>,
-    patient: Option<usize>,
     sex: Option<usize>,
     choices: [Option<usize>; 3],
-    day: Option<usize>,
-    date: Option<usize>,
+    timeline: Timeline,
 }
 
 impl SheetColumns {
-    /// The row's source, with its date still as typed.
+    /// The row's source, with its date still as typed, and no day.
     fn source(&self, row: &Row, folder: &Path) -> Result<Source, Fault> {
         let given = |column: Option<usize>| column.filter(|&column| !row.is_missing(column));
         let one_line = |column| match row.text(column)? {
@@ -100,10 +150,6 @@ impl SheetColumns {
             let problem = format!("no file at {}; paths are relative to the sheet", path.display());
             return Err(row.fault(problem));
         }
-        let day = given(self.day).map(|column| row.number(column)).transpose()?;
-        if day.is_some_and(f64::is_infinite) {
-            return Err(row.fault("the day is not a finite number; correct it"));
-        }
         let sex = text(self.sex)?.map(|sex| sex.parse().map_err(|problem: String| row.fault(problem))).transpose()?;
         let [solution, fraction, ploidy] = self.choices.map(given);
         let number = |column: Option<usize>| column.map(|column| row.number(column)).transpose();
@@ -111,7 +157,9 @@ impl SheetColumns {
         let choice = Choice { solution, fraction: number(fraction)?, ploidy: number(ploidy)? };
         let choice = choice.checked().map_err(|problem| row.fault(problem))?;
         let unnamed = Source::from_path(&path);
-        let name = text(self.sample)?.unwrap_or(unnamed.name);
-        Ok(Source { name, path, patient: text(self.patient)?, sex, choice, day, date: text(self.date)? })
+        // `NA` is a name like any other.
+        let name = self.sample.filter(|&column| !row.bytes(column).is_empty()).map(one_line).transpose()?;
+        let (patient, date) = (text(self.timeline.patient)?, text(self.timeline.date)?);
+        Ok(Source { name: name.unwrap_or_else(|| unnamed.name.clone()), patient, sex, choice, date, ..unnamed })
     }
 }

@@ -16,7 +16,7 @@ pub(super) struct Start {
 }
 
 /// A column name without its case, spaces and punctuation.
-pub(super) fn simplify(name: &[u8]) -> String {
+pub(in crate::input) fn simplify(name: &[u8]) -> String {
     name.iter().filter(|byte| byte.is_ascii_alphanumeric()).map(|byte| byte.to_ascii_lowercase() as char).collect()
 }
 

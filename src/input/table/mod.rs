@@ -30,7 +30,8 @@ use super::Fault;
 use super::error::quoted;
 use super::lines::Lines;
 use super::stream::{self, Content};
-use header::{Start, simplify};
+use header::Start;
+pub(super) use header::simplify;
 pub use row::Row;
 
 /// The most rows in a table or a wig: the genome in bins of about 300 bases.

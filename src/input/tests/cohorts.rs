@@ -46,9 +46,10 @@ fn a_sheet_gives_names_patients_and_days() {
     let sheet = "Sample file list\nSample ID;Path;Patient;Collection date\n007;a b.wig;P1;01.03.2024\n;c.wig;P1;28.02.2024\n\
                  x;d.wig;P2;\n";
     let folder = folder(&[("a b.wig", ""), ("c.wig", ""), ("d.wig", ""), ("sheet.csv", sheet)]);
-    let sources = gather(&[], Some(&folder.path().join("sheet.csv"))).unwrap();
+    let sources = gather_series(&[], Some(&folder.path().join("sheet.csv")), &Default::default()).unwrap();
     let first = Source {
         sex: None,
+        order: None,
         choice: Default::default(),
         name: "007".into(),
         path: folder.path().join("a b.wig"),
@@ -65,7 +66,9 @@ fn all_faults_are_reported_together() {
     let sheet = "file,day,date\ngone.wig,1,\na.wig,soon,\na.bam,3,01/02/2024\n";
     let folder = folder(&[("a.wig", ""), ("a.bam", ""), ("sheet.csv", sheet)]);
     let message =
-        gather(&[folder.path().join("a.wig")], Some(&folder.path().join("sheet.csv"))).unwrap_err().to_string();
+        gather_series(&[folder.path().join("a.wig")], Some(&folder.path().join("sheet.csv")), &Default::default())
+            .unwrap_err()
+            .to_string();
     let expected = ["line 2: no file at", "line 3: 'soon'", "line 4: '01/02/2024' could have", "same sample name, 'a'"];
     assert_eq!(message.lines().count(), expected.len(), "{message}");
     assert!(message.lines().zip(expected).all(|(line, part)| line.contains(part)), "{message}");

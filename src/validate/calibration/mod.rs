@@ -34,7 +34,7 @@ pub fn run(
         None => portable_recipe(model)?.world()?,
     };
     let simulator = &world.simulator;
-    let panel = assay.panel().map(|panel| panel.templates(None));
+    let panel = assay.panel().map(|panel| panel.templates(&[]));
     let estimator = Estimator::with_templates(model, panel.as_ref().unwrap_or(&Templates::default()));
     // The simulator can leave a lab out of its own templates only, so it corrects just when those are the model's.
     let own_noise = world.controls == model.provenance.controls;

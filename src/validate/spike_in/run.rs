@@ -142,7 +142,7 @@ impl<'a> Experiment<'a> {
             tumor_fraction: case.result.tumor_fraction,
             tumor_fraction_high: case.result.tumor_fraction_high,
             call: case.result.call,
-            left_out_of_panel: self.assay.panel().is_some_and(|panel| panel.position(control).is_some()),
+            left_out_of_panel: self.assay.panel().is_some_and(|panel| !panel.own_controls(control).is_empty()),
             in_model: self.assay.model().provenance.controls.contains(&control.coverage.fingerprint()),
         }
     }
