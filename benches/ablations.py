@@ -28,8 +28,9 @@ ABLATIONS: list[tuple[str, str, Tables]] = [
     ("no position", "base", {"network": {"position": False}}),
     ("no robust scaling", "base", {"network": {"robust_scale": False}}),
     ("no extreme amplicons", "base", {"tumors": {"extreme_amplicons": 0.0}}),
-    ("no drift or new labs", "base", {"noise": {"drift": 0.0}, "samples": {"new_lab": 0.0, "panel": 0.0}}),
-    ("the paper's prior", "base", {"prior": {"blank": 0.0, "beta": [1.001, 7.0], "uniform": 0.0}}),
+    ("no drift or new labs", "base", {"noise": {"drift": 0.0, "foreign": 0.0}, "samples": {"new_lab": 0.0}}),
+    ("no raw counts", "base", {"noise": {"raw_counts": 0.0, "gc_dropout": 0.0}}),
+    ("the paper's prior", "base", {"prior": {"blank": 0.0, "beta": [1.001, 7.0], "uniform": 0.0, "quiet": 0.0}}),
     ("plain AdamW", "base", {"training": {"orthogonal": False, "learning_rate": 0.002}}),
 ]
 
@@ -43,6 +44,10 @@ def to_toml(value: Any) -> str:
 def write_recipe(path: Path, base: str, changes: Tables) -> None:
     recipe = tomllib.loads((RECIPES / f"{base}.toml").read_text())
     recipe["training"] |= SHORT
+    recipe.pop("noise_models", None)
+    if base == "base":
+        # So short a run suits the default network, which is smaller.
+        del recipe["network"]
     recipe["tumors"]["histories"] = min(recipe["tumors"]["histories"], 3000)
     for table in recipe["tumors"].get("real", []):
         table["path"] = str(RECIPES / table["path"])

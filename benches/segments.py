@@ -60,7 +60,8 @@ def score(out: Path, case: Row, truth: dict[str, list[float]]) -> Score:
     step = int(bins[0]["end"]) - int(bins[0]["start"])
     copies = [round(truth[b["chrom"]][int(b["start"]) // step]) for b in bins]
     wanted = directions(copies)
-    right = [b["direction"] == direction for b, direction in zip(bins, wanted, strict=True)]
+    called = [b["direction"].replace("undetermined", "neutral") for b in bins]
+    right = [ours == direction for ours, direction in zip(called, wanted, strict=True)]
     confidence = {
         (segment["chrom"], start): float(segment["confidence"])
         for segment in read_table(out / f"{case['case']}.segments.tsv")

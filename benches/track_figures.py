@@ -131,11 +131,14 @@ class Bench:
         results: list[Result] = json.loads(output)
         return results
 
-    def run_sheet(self, command: str, rows: Iterable[Sequence[object]], *args: str) -> dict[str, Result]:
+    def write_sheet(self, rows: Iterable[Sequence[object]]) -> Path:
         sheet = self.folder / "sheet.csv"
         with sheet.open("w", newline="") as out:
             csv.writer(out).writerows([("file", "patient", "day"), *rows])
-        return {result["sample"]: result for result in self.run(command, "--sheet", sheet, *args)}
+        return sheet
+
+    def run_sheet(self, command: str, rows: Iterable[Sequence[object]], *args: str) -> dict[str, Result]:
+        return {result["sample"]: result for result in self.run(command, "--sheet", self.write_sheet(rows), *args)}
 
     def corrected(self, wigs: Sequence[Path]) -> list[Floats]:
         """Each sample's log2 ratios, with the background removed by ctfrac."""
@@ -209,15 +212,30 @@ class Bench:
         )
         return [f"{fraction:.0%}", flagged, *reached]
 
-    def checkpac(self) -> list[str]:
+    def cohort(self, name: str) -> tuple[list[dict[str, str]], list[tuple[Path, str, str]]]:
+        """A cohort's rows of the index, and its sample sheet."""
         with (self.data / "plasma/index.tsv").open() as lines:
-            rows = [row for row in csv.DictReader(lines, delimiter="\t") if row["cohort"] == "checkpac"]
-        sheet = [((self.data / "plasma" / row["file"]).resolve(), row["patient"], row["day"]) for row in rows]
-        names = [Path(row["file"]).name.split(".")[0] for row in rows]
-        runs = [self.run_sheet(command, sheet, "--genome", "hg19") for command in ("track", "estimate")]
+            rows = [row for row in csv.DictReader(lines, delimiter="\t") if row["cohort"] == name]
+        return rows, [((self.data / "plasma" / row["file"]).resolve(), row["patient"], row["day"]) for row in rows]
+
+    def real_lab(self, with_panel: bool) -> list[str]:
+        """One lab's trial and healthy donors, with or without a panel of its other trial's patients."""
+        flags = ["--genome", "hg19"]
+        if with_panel:
+            panel, sheet_path = self.folder / "patients.panel", self.write_sheet(self.cohort("pacto")[1])
+            build: list[str | Path] = [self.binary, "panel", "--patients", "--sheet", sheet_path, "-o", panel, *flags]
+            subprocess.run(build, capture_output=True, check=True)
+            flags += ["--panel", str(panel)]
+        rows, sheet = self.cohort("checkpac")
+        names, truth = [Path(row["file"]).name.split(".")[0] for row in rows], [float(row["maf"]) for row in rows]
+        runs = [self.run_sheet(command, sheet, *flags) for command in ("estimate", "track")]
         columns = [[results[name]["tumor_fraction"] for name in names] for results in runs]
         columns.append([float(row["ichorcna"]) for row in rows])
-        return [spearman(column, [float(row["maf"]) for row in rows]) for column in columns]
+        donors = self.run("estimate", *flags, *sorted((self.data / "plasma/hopkins_healthy").glob("novaseq*")))
+        tops = [donor["tumor_fraction_high"] for donor in donors]
+        bounded = sum(donor["call"] == "not_detected" and donor["tumor_fraction_high"] < 0.015 for donor in donors)
+        cells = [*(spearman(column, truth) for column in columns), f"{np.median(tops):.1%}"]
+        return ["patients" if with_panel else "none", *cells, f"{bounded} of {len(donors)}"]
 
     def panel(self, lab: tuple[str, str, str], sizes: Sequence[int]) -> list[list[str]]:
         """Each test donor has its own random panel of other donors: training ones, if the lab has any."""
@@ -269,7 +287,7 @@ def main() -> None:
             (GRAZ, 0.06, True),
             (UMCG, 0.06, True),
         ]
-        header = ["Donors", "Baseline", "Command", "Called at 0", "0.25%", "0.5%", "2%", "Level held", "Change held"]
+        header = ["Donors", "Source", "Command", "Called at 0", "0.25%", "0.5%", "2%", "Level held", "Change held"]
         print_table(
             "Follow-ups",
             [*header, "Flagged", "At 5% false calls"],
@@ -277,7 +295,8 @@ def main() -> None:
         )
         header = ["Other tumour at", "Flagged", "Not under-read by `track`", "By `estimate`"]
         print_table("Swaps", header, map(bench.swap, [0.03, 0.1]))
-        print_table("CheckPAC", ["`track`", "`estimate`", "Published ichorCNA"], [bench.checkpac()])
+        header = ["Panel", "`estimate`", "`track`", "Published ichorCNA", "Top of a donor's interval", "Below 1.5%"]
+        print_table("A real lab", header, map(bench.real_lab, [False, True]))
         panels = [(UMCG, [0, 3]), (GRAZ, [0, 3, 20]), (LUCAS, [0, 3, 20])]
         header = ["Donors", "Controls", "False calls", "Top of a blank's interval", "Called at 3%", "Error", "Held"]
         print_table("Panels", header, (row for case in panels for row in bench.panel(*case)))

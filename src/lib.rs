@@ -16,8 +16,9 @@
 //! |---|---|
 //! | read reads, counts or ratios | [`input::read`] |
 //! | estimate | [`estimate::Estimator`] |
-//! | build or use a lab's panel | [`panel::Panel::build`], [`panel::Assay`] |
-//! | follow a patient's draws | [`track::Tracker`] |
+//! | call segments and genes | [`estimate::segments::CopyNumber`], [`estimate::GeneCaller`] |
+//! | build or use a lab's panel | [`panel::Panel::build`], [`panel::Panel::from_patients`], [`panel::Assay`] |
+//! | follow a patient's draws | [`track::Tracker`], [`track::Response`] |
 //! | load or save a model, noise model or panel | [`archive::Stored`] |
 //! | fit a noise model | [`noise::NoiseModel::fit_folders`] |
 //! | simulate samples | [`train::Recipe::world`], then [`simulate::Simulator`] |
