@@ -120,6 +120,21 @@ impl Profile {
         self.pieces.extend(runs.into_iter().map(piece));
     }
 
+    /// The autosomes alone, with other linear `ratios` that have `information` times the weight. The events with
+    /// other causes stand, and the pieces and focal events are found afresh.
+    pub(crate) fn remeasured(&self, ratios: impl Iterator<Item = f32>, information: f32) -> Profile {
+        let mut profile = Profile { pieces: Vec::new(), noise: self.noise / information.sqrt(), ..self.clone() };
+        profile.events.retain(|event| event.kind != EventKind::Focal);
+        profile.weights.iter_mut().for_each(|weight| *weight *= information);
+        for (log2, ratio) in profile.log2.0.iter_mut().zip(ratios).filter(|(_, ratio)| ratio.is_finite()) {
+            *log2 = ratio.max(exp2(-MAX_LOG2)).log2();
+        }
+        let is_used = |&bin: &usize| self.weights[bin] > 0.0 && self.other_cause_at(bin).is_none();
+        let bins: Vec<usize> = (0..self.grid.autosomal_bins()).filter(is_used).collect();
+        profile.add_pieces(&bins, profile.noise / LN_2);
+        profile
+    }
+
     /// Labels the inherited events that might have been a tumour's amplicons, now that no tumour is detected.
     pub(crate) fn reconsider_as_free_of_tumor(&mut self) {
         let is_new = |event: &Event| {

@@ -3,6 +3,7 @@
 use super::drift::{SHAPES, Shapes};
 use super::fit::{Amount, Regression};
 use super::pairing::Pairing;
+use super::pool::Background;
 use super::{Flag, Pattern, Reading};
 use crate::estimate::{Call, Estimate};
 use crate::numeric::dot;
@@ -14,7 +15,7 @@ const UNEXPLAINED_SHARE: f32 = 0.5;
 const UNEXPLAINED_RMS: f32 = 0.009;
 /// The lower limit where the pattern would clear a draw that is detected alone, since a miss costs more than a flag.
 const UNEXPLAINED_RMS_TO_CLEAR: f32 = 0.005;
-/// A short amplicon would outweigh the rest of the genome, and may be a pile-up of artefacts that varies between
+/// A narrow amplicon would outweigh the rest of the genome, and may be a pile-up of artefacts that varies between
 /// libraries. So amplicons move the amount by at most this many SDs, which at worst turns 2% false calls into 5%.
 const AMPLICON_SDS: f64 = 0.4;
 
@@ -25,10 +26,15 @@ pub(super) struct Comparison {
 
 impl Comparison {
     /// `None` if the pattern is flat on the draw's bins.
-    pub fn new(pattern: &Pattern, estimate: &Estimate, shapes: &Shapes) -> Option<Comparison> {
+    pub fn new(
+        pattern: &Pattern,
+        estimate: &Estimate,
+        shapes: &Shapes,
+        own: Option<&Background>,
+    ) -> Option<Comparison> {
         let Profile { grid, noise, .. } = estimate.profile;
         let (pairing, shapes) = (Pairing::new(pattern, &estimate.profile), shapes.on(grid));
-        let fit = |pairing: &Pairing| Regression::new(pairing, &shapes, grid, noise).fit();
+        let fit = |pairing: &Pairing| Regression::new(pairing, &shapes, own, grid, noise).fit();
         let agreeing = pairing.without_outliers(grid, noise);
         let (mut amount, coefficients) = fit(&agreeing)?;
         if let Some((rest, _)) = agreeing.without_amplicons(grid).and_then(|rest| fit(&rest)) {

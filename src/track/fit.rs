@@ -1,12 +1,14 @@
 //! How much of a pattern a draw holds, by generalised least squares.
 //!
-//! The draw is an amount of the pattern, a constant, white noise, waves and the background's shapes.
+//! The draw is an amount of the pattern, a constant, a share of the patient's own background, white noise, waves and
+//! the shapes of labs' backgrounds.
 //! The sizes of the last two are unknown, so the fit averages over them by how well each explains the draw.
 
 use nalgebra::{SMatrix, SVector};
 
 use super::drift::{SHAPES, Whitener, wave_links};
 use super::pairing::Pairing;
+use super::pool::Background;
 use crate::genome::Grid;
 use crate::numeric::{Matrix, dot, mean, multiply_gram};
 
@@ -25,10 +27,11 @@ const CHOSEN_BREAKS: f64 = 1.4;
 /// The relative SD of the echo.
 const ECHO_DOUBT: f64 = 0.6;
 
-/// The regressors: the shapes, the constant, then the pattern. The draw is the last column of a row.
-const CONSTANT: usize = SHAPES;
-const PATTERN: usize = SHAPES + 1;
-const TERMS: usize = SHAPES + 2;
+/// The regressors: the shapes, the patient's own background, the constant, then the pattern. The draw is the last
+/// column of a row.
+const OWN: usize = SHAPES;
+const PATTERN: usize = SHAPES + 2;
+const TERMS: usize = SHAPES + 3;
 type Row = [f32; TERMS + 1];
 
 /// A draw's tumour DNA share over that of the pattern's source, as measured: noise can make it negative.
@@ -36,6 +39,8 @@ type Row = [f32; TERMS + 1];
 pub(super) struct Amount {
     pub value: f64,
     pub sd: f64,
+    /// The RMS of what it may lack, because the draws that served as its background held a little tumour too.
+    pub hidden: f64,
 }
 
 /// The fit for one size of waves and one of shapes.
@@ -54,10 +59,11 @@ pub(super) struct Regression<'a> {
     noise: f64,
     /// The ordinary least-squares amount. It is taken out of the last column, whose squares then keep their precision.
     rough: f64,
+    hidden: f64,
 }
 
 impl<'a> Regression<'a> {
-    pub fn new(pairing: &'a Pairing, shapes: &[f32], grid: Grid, noise: f32) -> Self {
+    pub fn new(pairing: &'a Pairing, shapes: &[f32], own: Option<&Background>, grid: Grid, noise: f32) -> Self {
         let rough = dot(&pairing.shift, &pairing.draw) / dot(&pairing.shift, &pairing.shift).max(f32::MIN_POSITIVE);
         let mut rows = Vec::with_capacity(pairing.bins.len());
         for (piece, _) in &pairing.pieces {
@@ -65,12 +71,21 @@ impl<'a> Regression<'a> {
             rows.extend(piece.clone().map(|at| {
                 let mut row: Row = [1.0; _];
                 row[..SHAPES].copy_from_slice(&shapes[pairing.bins[at] * SHAPES..][..SHAPES]);
+                row[OWN] = own.map_or(0.0, |own| own.values[pairing.bins[at]]);
                 let clipped = pairing.draw[at].clamp(level - BIN_SDS * noise, level + BIN_SDS * noise);
                 (row[PATTERN], row[TERMS]) = (pairing.shift[at], clipped - rough * pairing.shift[at]);
                 row
             }));
         }
-        Regression { links: wave_links(&pairing.bins, grid), noise: noise.into(), rough: rough.into(), pairing, rows }
+        let (links, hidden) = (wave_links(&pairing.bins, grid), own.map_or(0.0, |own| own.hidden));
+        Regression {
+            noise: f64::from(noise * unshared(&rows).sqrt()),
+            rough: rough.into(),
+            links,
+            hidden,
+            pairing,
+            rows,
+        }
     }
 
     /// The amount and the shapes' coefficients, or `None` if the pattern is flat on these bins.
@@ -88,9 +103,10 @@ impl<'a> Regression<'a> {
         let echo = (self.shared_score(best) * best.variance).clamp(0.0, 0.5);
         let value = (self.rough + offset - echo) / (1.0 - echo);
         let sd = (variance + (ECHO_DOUBT * echo * (1.0 - value)).powi(2)).sqrt() / (1.0 - echo);
+        let hidden = self.hidden * best.coefficients[OWN].max(0.0);
         (value + sd)
             .is_finite()
-            .then(|| (Amount { value, sd }, std::array::from_fn(|term| best.coefficients[term] as f32)))
+            .then(|| (Amount { value, sd, hidden }, std::array::from_fn(|term| best.coefficients[term] as f32)))
     }
 
     /// How many SDs the pattern itself stands above this draw's white noise and typical drift.
@@ -134,7 +150,7 @@ impl<'a> Regression<'a> {
         let shared_white = self.pairing.shared_white();
         let own_white = (1.0 - shared_white) * self.noise.powi(2) as f32;
         let score = |(piece, gain): &(std::ops::Range<usize>, f32)| {
-            let noise = |row: &Row| row[TERMS] - dot(&row[CONSTANT..TERMS], &coefficients[CONSTANT..]);
+            let noise = |row: &Row| row[TERMS] - dot(&row[OWN..TERMS], &coefficients[OWN..]);
             let level = self.rows[piece.clone()].iter().map(noise).sum::<f32>() / piece.len() as f32;
             let pull = mean(&precise[piece.clone()]);
             f64::from(gain * (level - own_white * pull) * pull * piece.len() as f32)
@@ -143,10 +159,22 @@ impl<'a> Regression<'a> {
     }
 }
 
+/// The share of the draw's bin-to-bin variance that the patient's own background does not explain.
+fn unshared(rows: &[Row]) -> f32 {
+    let steps = |column: usize| rows.array_windows().map(|[a, b]| b[column] - a[column]).collect::<Vec<_>>();
+    let (draw, own) = (steps(TERMS), steps(OWN));
+    // Two libraries never share their counting noise, so a draw that is all explained is a copy.
+    Some(1.0 - dot(&draw, &own).powi(2) / (dot(&draw, &draw) * dot(&own, &own)))
+        .filter(|&left| left > 0.01)
+        .unwrap_or(1.0)
+}
+
 /// The coefficients, the variance of the pattern's, and -2 log of the marginal likelihood up to a constant.
 fn solve(gram: &SMatrix<f64, { TERMS + 1 }, { TERMS + 1 }>, shape: f64) -> Option<(SVector<f64, TERMS>, f64, f64)> {
     let mut normal = gram.fixed_view::<TERMS, TERMS>(0, 0).into_owned();
     (0..SHAPES).for_each(|term| normal[(term, term)] += shape.powi(-2));
+    // A standard normal prior on the share of the patient's own background.
+    normal[(OWN, OWN)] += 1.0;
     let (factor, products) = (normal.cholesky()?, gram.fixed_view::<TERMS, 1>(0, TERMS));
     let coefficients = factor.solve(&products);
     let misfit = gram[(TERMS, TERMS)] - coefficients.dot(&products);

@@ -6,7 +6,6 @@ use rand::seq::SliceRandom;
 use serde::Serialize;
 use statrs::distribution::{ContinuousCDF, Normal};
 
-use super::fit::Amount;
 use crate::estimate::Interval;
 use crate::random::stream;
 
@@ -25,9 +24,10 @@ pub(super) fn fraction(share: f64, ploidy: f64) -> f64 {
     2.0 * share / (2.0 * share + ploidy * (1.0 - share))
 }
 
-/// The probability of any tumour, and samples of the amount in an order fixed by `seed`.
+/// The probability of any tumour, and samples of an amount measured as `value` with `sd`, in an order
+/// fixed by `seed`.
 /// `scale` is the DNA share at an amount of 1.
-pub(super) fn posterior(Amount { value, sd }: Amount, scale: f64, seed: u64) -> (f64, Vec<f64>) {
+pub(super) fn posterior(value: f64, sd: f64, scale: f64, seed: u64) -> (f64, Vec<f64>) {
     let low = (value - REACH * sd).max(0.0);
     let width = (value.max(0.0) + REACH * sd - low) / CELLS as f64;
     // Relative to the likeliest allowed amount, so that nothing underflows.
@@ -113,14 +113,14 @@ mod tests {
 
     #[test]
     fn a_sharp_measurement_has_its_normal_interval() {
-        let (probability, samples) = posterior(Amount { value: 0.5, sd: 0.005 }, 0.3, 1);
+        let (probability, samples) = posterior(0.5, 0.005, 0.3, 1);
         let found = interval(samples.into_iter());
         assert!(probability > 0.9999 && (found.low - 0.4902).abs() < 2e-4 && (found.high - 0.5098).abs() < 2e-4);
     }
 
     #[test]
     fn a_measurement_far_below_zero_is_cleared_but_keeps_an_upper_bound() {
-        let (probability, samples) = posterior(Amount { value: -0.5, sd: 0.005 }, 0.3, 1);
+        let (probability, samples) = posterior(-0.5, 0.005, 0.3, 1);
         let found = interval(samples.into_iter());
         assert!(probability < 0.05 && found.median == 0.0 && found.high > 0.002, "{found:?}");
     }

@@ -10,6 +10,7 @@ mod level;
 mod pairing;
 mod patients;
 mod pattern;
+mod pool;
 mod reading;
 mod response;
 #[cfg(test)]
@@ -36,6 +37,7 @@ use comparison::Comparison;
 use drift::Shapes;
 use fit::Regression;
 use pairing::Pairing;
+use pool::Pool;
 
 /// A baseline's long pieces must stand this many SDs above its noise. Below it, the lab's background is too much of the pattern.
 const MIN_STRENGTH: f64 = 15.0;
@@ -169,15 +171,30 @@ impl<'m> Tracker<'m> {
             }
             let compare = |(index, draw): (usize, &Draw)| {
                 let wanted = Some(index) != origin && draw.estimate.call != Call::Unreliable;
-                wanted.then(|| Comparison::new(&pattern, &draw.estimate, &self.shapes))?
+                wanted.then(|| Comparison::new(&pattern, &draw.estimate, &self.shapes, None))?
             };
-            references.push(Reference {
-                comparisons: draws.par_iter().enumerate().map(compare).collect(),
-                origin,
-                pattern,
-            });
+            let comparisons = draws.par_iter().enumerate().map(compare).collect();
+            references.push(self.pooled(Reference { comparisons, origin, pattern }, draws));
         }
         references
+    }
+
+    /// Measures the faint draws again, with what the patient's other draws add.
+    fn pooled(&self, mut reference: Reference, draws: &[Draw]) -> Reference {
+        let Reference { pattern, origin, comparisons } = &mut reference;
+        let pool = Pool::new(pattern, origin.map(|index| &draws[index]), draws, comparisons);
+        comparisons.par_iter_mut().zip(draws).enumerate().for_each(|(index, (found, Draw { estimate, .. }))| {
+            let Some(found) = found.as_mut().filter(|found| found.is_usable() && !pool::is_clear(found)) else {
+                return;
+            };
+            let own = pool.background(index, &estimate.profile);
+            if pool.sharper.is_some() || own.is_some() {
+                let again =
+                    Comparison::new(pool.sharper.as_ref().unwrap_or(pattern), estimate, &self.shapes, own.as_ref());
+                found.amount = again.map_or(found.amount, |again| again.amount);
+            }
+        });
+        reference
     }
 
     /// The draw's pattern and its strength, if it surely holds enough tumour to give one.
@@ -185,7 +202,7 @@ impl<'m> Tracker<'m> {
         let pattern = holds_tumor(estimate).then(|| Pattern::from_estimate(estimate))?;
         let Profile { grid, noise, .. } = estimate.profile;
         let long = Pairing::new(&pattern, &estimate.profile).long_pieces(grid);
-        let strength = Regression::new(&long, &self.shapes.on(grid), grid, noise).strength();
+        let strength = Regression::new(&long, &self.shapes.on(grid), None, grid, noise).strength();
         (strength >= MIN_STRENGTH).then(|| (strength, Pattern { relative_error: strength.recip(), ..pattern }))
     }
 }

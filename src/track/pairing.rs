@@ -9,6 +9,8 @@ use crate::profile::Profile;
 
 /// Inherited variants are rarely longer than this, in bases with data.
 const LONG_PIECE: usize = 10_000_000;
+/// Pile-ups of artefacts are no wider than this, or than two bins.
+const PILE_UP: usize = 3_000_000;
 /// A piece this many SDs from what the others predict is left out.
 const OUTLIER_SDS: f32 = 3.5;
 /// A short piece slighter than this many SDs is more often a lab's dip than a tumour's event.
@@ -96,11 +98,9 @@ impl Pairing {
         self.keeping((0..self.pieces.len()).filter(|&index| self.is_long(index, grid)))
     }
 
-    /// The same without its short amplicons, if it has any.
+    /// The same without its narrow amplicons, if it has any.
     pub fn without_amplicons(&self, grid: Grid) -> Option<Pairing> {
-        let is_plain =
-            |&index: &usize| self.is_long(index, grid) || self.shift[self.pieces[index].0.start] <= AMPLIFIED;
-        let plain: Vec<usize> = (0..self.pieces.len()).filter(is_plain).collect();
+        let plain: Vec<usize> = (0..self.pieces.len()).filter(|&index| !self.may_be_pile_up(index, grid)).collect();
         (plain.len() < self.pieces.len()).then(|| self.keeping(plain))
     }
 
@@ -171,6 +171,11 @@ impl Pairing {
     pub fn is_copy(&self) -> bool {
         let same = self.draw.iter().zip(&self.raw).filter(|(draw, raw)| (*draw - *raw).abs() < 1e-6);
         2 * same.count() > self.bins.len()
+    }
+
+    fn may_be_pile_up(&self, index: usize, grid: Grid) -> bool {
+        let piece = &self.pieces[index].0;
+        self.shift[piece.start] > AMPLIFIED && piece.len() <= (PILE_UP / grid.bin_size() as usize).max(2)
     }
 
     fn is_long(&self, index: usize, grid: Grid) -> bool {

@@ -85,7 +85,8 @@ impl Pattern {
 }
 
 impl PatternBins {
-    fn of(profile: &Profile) -> PatternBins {
+    /// The profile's pieces, each shrunk for its noise, and its narrow peaks.
+    pub fn of(profile: &Profile) -> PatternBins {
         let View { ratio, pieces } = profile.damped();
         let centre = mean(&known(&ratio));
         let mut raw = relative(&ratio, centre);

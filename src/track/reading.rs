@@ -90,9 +90,10 @@ impl Reading {
     /// From the `amount` of the pattern `number`, which was the best of `tried`.
     pub(super) fn against(pattern: &Pattern, number: usize, amount: Amount, tried: usize, seed: u64) -> Reading {
         let z_score = amount.value / amount.sd;
-        let sd = amount.sd.hypot(amount.value.max(0.0) * pattern.relative_error.hypot(RELATIVE_ERROR));
+        let sd =
+            amount.sd.hypot(amount.hidden).hypot(amount.value.max(0.0) * pattern.relative_error.hypot(RELATIVE_ERROR));
         let scale = level::interval(pattern.scales.iter().map(|scale| scale.0)).median;
-        let (tumor_probability, amounts) = level::posterior(Amount { sd, ..amount }, scale, seed);
+        let (tumor_probability, amounts) = level::posterior(amount.value, sd, scale, seed);
         let scales = || pattern.scales.iter().cycle();
         let shares: Vec<f64> =
             amounts.iter().zip(scales()).map(|(amount, scale)| (amount * scale.0).min(1.0)).collect();
@@ -128,6 +129,12 @@ impl Reading {
         } else {
             self
         }
+    }
+
+    /// The posterior RMS of the amount of its pattern.
+    pub(super) fn rms_amount(&self) -> f64 {
+        crate::numeric::average(self.amounts.iter().flat_map(|(_, amounts)| amounts).map(|amount| amount * amount))
+            .sqrt()
     }
 
     pub(super) fn change_since(&self, earlier: &Reading, name: &str) -> Option<Change> {

@@ -160,3 +160,31 @@ fn a_course_gives_its_response() {
         assert_eq!(Response::of(&track(course(&fractions), None), rule).class, class);
     }
 }
+
+#[test]
+fn negative_draws_remove_the_patients_own_background() {
+    // An even spread of bins that run high or low in this patient, in stretches too short to be pieces.
+    let own = |bin: Bin| 1.0 + 0.04 * ((bin.start / 1_000_000 * 7 + bin.chrom.index() as u32) as f32).sin();
+    let patient = |(seed, &fraction): (u64, &f32)| plasma(seed, 0.0, |bin| own(bin) * tumor(fraction, 5)(bin));
+    let score = |fractions: &[f32]| track((1..).zip(fractions).map(patient), None)[1].reading.z_score.unwrap();
+    let (alone, helped) = (score(&[0.25, 0.008]), score(&[0.25, 0.008, 0.0, 0.0, 0.0]));
+    assert!(helped > 1.2 * alone, "{helped} against {alone}");
+}
+
+#[test]
+fn positive_draws_sharpen_the_pattern() {
+    let signal =
+        |fraction: f32| move |bin: Bin| 1.0 + fraction / 2.0 * [1.0, 0.0, -1.0][(bin.start / 20_000_000) as usize % 3];
+    let draws: Vec<Draw> = (1..=6).map(|seed| draw(plasma(seed, 0.0, signal(0.04)))).collect();
+    let (tracker, grid) = (Tracker::new(Model::shipped()), draws[0].estimate.profile.grid);
+    let pattern = Pattern::from_estimate(&draws[0].estimate);
+    let found: Vec<_> =
+        draws.iter().map(|draw| Comparison::new(&pattern, &draw.estimate, &tracker.shapes, None)).collect();
+    let sharper = Pool::new(&pattern, Some(&draws[0]), &draws, &found).sharper.unwrap();
+    let error = |pattern: &Pattern| {
+        let errors =
+            grid.bins().zip(&pattern.bins.shift).map(|(bin, shift)| f64::from(1.0 + shift - signal(0.04)(bin)).powi(2));
+        crate::numeric::average(errors.filter(|error| error.is_finite()))
+    };
+    assert!(error(&sharper) < 0.6 * error(&pattern), "{} against {}", error(&sharper), error(&pattern));
+}
