@@ -15,6 +15,7 @@ from pathlib import Path
 
 import numpy as np
 from numpy.typing import NDArray
+
 from track_figures import SEGMENT_GRID, Bench, Bins, Floats, print_table
 
 Places = list[tuple[str, int, int]]
@@ -86,7 +87,8 @@ def main() -> None:
     header += ["`deleted`: no copies", "Interval holds the copies", "`undetermined`"]
     print_table("Spike-ins", header, map(row, [0.03, 0.1, 0.3, 0.6]))
     status = call(args.binary, places, list(donors), [gene["gene"] for gene in genes])[:, 0]
-    print("\nDonors with any gene amplified or deleted:", count(np.isin(status, ["amplified", "deleted"]).any(axis=1)))
+    changed = np.array([np.isin(genes, ["amplified", "deleted"]).any() for genes in status])
+    print("\nDonors with any gene amplified or deleted:", count(changed))
 
 
 if __name__ == "__main__":

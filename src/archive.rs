@@ -4,6 +4,8 @@
 //! the kind of file, its format version, a checksum and its `contents`.
 
 use std::collections::HashMap;
+use std::fs::File;
+use std::io::Read;
 use std::ops::Range;
 use std::path::{Path, PathBuf};
 
@@ -15,7 +17,7 @@ use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
 
-use crate::files::{WriteError, write_atomically};
+use crate::files::{WriteError, refuse_to_replace, write_atomically};
 
 const KEY: &str = "ctfrac";
 /// The format version that this release writes, of every kind of file.
@@ -117,6 +119,18 @@ pub trait Stored: Sized {
         };
         attempt().map_err(|cause| ArchiveError { kind: Self::KIND, path: path.to_owned(), cause })
     }
+}
+
+/// Refuses to save over one of `inputs`, or over any file that is not an archive: `-o *.wig` names a sample.
+pub fn check_destination<'a>(path: &Path, inputs: impl IntoIterator<Item = &'a Path>) -> Result<(), WriteError> {
+    refuse_to_replace(path, inputs)?;
+    let mut head = Vec::new();
+    let is_read = path.is_file() && File::open(path).and_then(|file| file.take(64).read_to_end(&mut head)).is_ok();
+    if is_read && !head.is_empty() && memchr::memmem::find(&head, b"__metadata__").is_none() {
+        let cause = "it would replace a file that ctfrac did not store; choose another output, or remove that file";
+        return Err(WriteError { path: path.to_owned(), cause: std::io::Error::other(cause) });
+    }
+    Ok(())
 }
 
 /// Where a file's checksum stands, and what it should be: the CRC-32 of all the other bytes.

@@ -5,4 +5,17 @@ from ._estimate import Bins, estimate, summaries
 from ._native import InputError, Model, ModelError, __version__
 from ._result import Estimate, Summary
 
-__all__ = ["Bins", "Courses", "Estimate", "InputError", "Model", "ModelError", "Summary", "__version__", "estimate", "panel", "summaries", "track"]
+__all__ = [
+    "Bins",
+    "Courses",
+    "Estimate",
+    "InputError",
+    "Model",
+    "ModelError",
+    "Summary",
+    "__version__",
+    "estimate",
+    "panel",
+    "summaries",
+    "track",
+]

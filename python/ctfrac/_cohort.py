@@ -29,13 +29,14 @@ def panel(
     genome: str | None = None,
     min_mapq: int | None = None,
     fragment_length: tuple[int, int] | None = None,
+    column: str | None = None,
 ) -> str:
     """Saves a panel of cancer-free controls, or of unselected `patients`, at `out`, and returns its report.
 
     `paths` are files or folders. The options are those of `ctfrac panel`.
     """
     inputs = (_listed(paths), _optional(sheet), patient_column, None)
-    keywords = (genome, None, min_mapq, fragment_length)
+    keywords = (genome, None, min_mapq, fragment_length, column)
     return _native.panel(model or SHIPPED, inputs, os.fspath(out), patients, keywords)
 
 
@@ -52,10 +53,11 @@ def track(
     sex: str | None = None,
     min_mapq: int | None = None,
     fragment_length: tuple[int, int] | None = None,
+    column: str | None = None,
 ) -> Courses:
     """Follows one patient's `paths`, in order of time, or a `sheet` of patients. The options are `ctfrac track`'s."""
     inputs = (_listed(paths), _optional(sheet), patient_column, time_column)
-    keywords = (genome, sex, min_mapq, fragment_length)
+    keywords = (genome, sex, min_mapq, fragment_length, column)
     courses: Courses = json.loads(_native.follow(model or SHIPPED, inputs, (response_cut, landmark_day), keywords))
     return courses
 

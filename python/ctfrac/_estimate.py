@@ -41,6 +41,7 @@ def estimate(
     sex: str | None = None,
     min_mapq: int | None = None,
     fragment_length: tuple[int, int] | None = None,
+    column: str | None = None,
     solution: int | None = None,
     fixed_fraction: float | None = None,
     fixed_ploidy: float | None = None,
@@ -51,7 +52,7 @@ def estimate(
     Raises `InputError` if the sample is refused.
     """
     given = _as_lists(source) if isinstance(source, Bins) else os.fspath(source)
-    keywords, chosen = (genome, sex, min_mapq, fragment_length), (solution, fixed_fraction, fixed_ploidy)
+    keywords, chosen = (genome, sex, min_mapq, fragment_length, column), (solution, fixed_fraction, fixed_ploidy)
     return Estimate(_native.estimate(model or SHIPPED, given, name, keywords, chosen))
 
 
@@ -63,6 +64,7 @@ def summaries(
     sex: str | None = None,
     min_mapq: int | None = None,
     fragment_length: tuple[int, int] | None = None,
+    column: str | None = None,
 ) -> list[Summary]:
     """The summary of each file, in order, worked out on every core. The options read as in `estimate`.
 
@@ -71,7 +73,7 @@ def summaries(
     if isinstance(paths, str):
         raise TypeError("paths is a list of files: for one, use estimate")
     rows = _native.summaries(
-        model or SHIPPED, [os.fspath(path) for path in paths], (genome, sex, min_mapq, fragment_length)
+        model or SHIPPED, [os.fspath(path) for path in paths], (genome, sex, min_mapq, fragment_length, column)
     )
     return [json.loads(row) for row in rows]
 

@@ -17,7 +17,7 @@ class Estimate:
     def genes(self, path: str | None) -> str: ...
     def profile(self) -> str: ...
 
-_Keywords = tuple[str | None, str | None, int | None, tuple[int, int] | None]
+_Keywords = tuple[str | None, str | None, int | None, tuple[int, int] | None, str | None]
 
 def estimate(
     model: Model,

@@ -2,8 +2,7 @@
 
 use std::path::PathBuf;
 
-use ctfrac::archive::Stored;
-use ctfrac::files::refuse_to_replace;
+use ctfrac::archive::{Stored, check_destination};
 use ctfrac::input::{self, SeriesColumns, Source};
 use ctfrac::panel::Panel;
 use ctfrac::report::{self, Courses};
@@ -34,7 +33,7 @@ pub fn panel(
     let ((paths, sheet, patient, time), options, workers) = (inputs, read_options(given)?, Workers::of_process()?);
     let sources =
         input::gather_patients(&paths, sheet.as_deref(), &SeriesColumns { patient, time }).map_err(refused)?;
-    refuse_to_replace(&out, sources.iter().map(|source| source.path.as_path()).chain(sheet.as_deref()))
+    check_destination(&out, sources.iter().map(|source| source.path.as_path()).chain(sheet.as_deref()))
         .map_err(refused)?;
     Panel::check_count(sources.len(), patients).map_err(refused)?;
     let samples = crate::all_or_faults(

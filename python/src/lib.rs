@@ -56,10 +56,10 @@ impl Model {
     }
 }
 
-/// The keywords `genome`, `sex`, `min_mapq` and `fragment_length`.
-type Keywords = (Option<String>, Option<String>, Option<u8>, Option<[u32; 2]>);
+/// The keywords `genome`, `sex`, `min_mapq`, `fragment_length` and `column`.
+type Keywords = (Option<String>, Option<String>, Option<u8>, Option<[u32; 2]>, Option<String>);
 
-fn read_options((genome, sex, min_mapq, fragment_length): Keywords) -> PyResult<ReadOptions> {
+fn read_options((genome, sex, min_mapq, fragment_length, column): Keywords) -> PyResult<ReadOptions> {
     let genome = genome.map(|build| build.parse::<ctfrac::genome::Build>()).transpose();
     let options = ReadOptions {
         genome: genome.map_err(PyValueError::new_err)?,
@@ -71,6 +71,7 @@ fn read_options((genome, sex, min_mapq, fragment_length): Keywords) -> PyResult<
         min_mapq: min_mapq.unwrap_or(ReadOptions::default().min_mapq),
         fragment_length: fragment_length.map(|[shortest, longest]| shortest..=longest),
         fine_bin_size: None,
+        column,
     };
     if options.fragment_length.as_ref().is_some_and(|lengths| lengths.is_empty()) {
         return Err(PyValueError::new_err("fragment_length is the shortest length, then the longest: (90, 150)"));

@@ -4,8 +4,7 @@ use std::io::{self, Write};
 use std::path::PathBuf;
 
 use anyhow::Result;
-use ctfrac::archive::Stored;
-use ctfrac::files::refuse_to_replace;
+use ctfrac::archive::{Stored, check_destination};
 use ctfrac::noise::{Batch, NoiseModel};
 use ctfrac::report::write_aligned;
 
@@ -28,7 +27,7 @@ pub struct Args {
 
 impl Args {
     pub fn run(self) -> Result<()> {
-        refuse_to_replace(&self.out, NoiseModel::inputs(&self.folders)?.iter().map(PathBuf::as_path))?;
+        check_destination(&self.out, NoiseModel::inputs(&self.folders)?.iter().map(PathBuf::as_path))?;
         let model = NoiseModel::fit_folders(&self.folders, &self.read.options())?;
         model.save(&self.out)?;
         let row = |batch: &Batch| {

@@ -29,6 +29,10 @@ pub struct ReadArgs {
     /// Keep only fragments of these lengths, such as 90-150; results then describe those fragments, not the plasma
     #[arg(long, value_name = "MIN-MAX", value_parser = parse_lengths)]
     fragment_length: Option<RangeInclusive<u32>>,
+
+    /// The column of values in tables of bins: its name, or its number from 1 [default: found by its name]
+    #[arg(long, value_name = "NAME")]
+    column: Option<String>,
 }
 
 impl ReadArgs {
@@ -39,6 +43,7 @@ impl ReadArgs {
             sex: self.sex,
             min_mapq: self.min_mapq,
             fragment_length: self.fragment_length.clone(),
+            column: self.column.clone(),
             fine_bin_size: None,
         }
     }

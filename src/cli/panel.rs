@@ -4,8 +4,7 @@ use std::io::{self, Write};
 use std::path::PathBuf;
 
 use anyhow::{Result, ensure};
-use ctfrac::archive::Stored;
-use ctfrac::files::refuse_to_replace;
+use ctfrac::archive::{Stored, check_destination};
 use ctfrac::input::{self, SeriesColumns};
 use ctfrac::panel::Panel;
 use ctfrac::report::describe_panel;
@@ -49,7 +48,7 @@ impl Args {
         let named = SeriesColumns { patient: self.patient_column, time: None };
         let sources = input::gather_patients(&self.controls, self.sheet.as_deref(), &named)?;
         let inputs = sources.iter().map(|source| source.path.as_path());
-        refuse_to_replace(&self.out, inputs.chain(self.sheet.as_deref()).chain(self.model.path()))?;
+        check_destination(&self.out, inputs.chain(self.sheet.as_deref()).chain(self.model.path()))?;
         Panel::check_count(sources.len(), self.patients)?;
         let (model, options) = (self.model.model()?, self.read.options());
         let (faults, samples) = progress::each(&sources, "samples", |source| Ok(source.read(&options)?));

@@ -4,7 +4,7 @@ use std::ops::ControlFlow;
 use std::path::PathBuf;
 
 use anyhow::Result;
-use ctfrac::files::refuse_to_replace;
+use ctfrac::archive::check_destination;
 use ctfrac::network::Device;
 use ctfrac::train::{self, Recipe};
 
@@ -37,7 +37,7 @@ impl Args {
             .unwrap_or_else(|| PathBuf::from(self.recipe.file_name().unwrap_or_default()).with_extension("model"));
         let checkpoint = train::checkpoint_path(&out);
         for written in [&out, &checkpoint] {
-            refuse_to_replace(written, recipe.inputs().iter().map(PathBuf::as_path).chain([self.recipe.as_path()]))?;
+            check_destination(written, recipe.inputs().iter().map(PathBuf::as_path).chain([self.recipe.as_path()]))?;
         }
         if checkpoint.exists() {
             progress::say(format!("resuming from {}", checkpoint.display()));

@@ -21,6 +21,8 @@ const MAX_EXCESS_NOISE: f32 = 0.1;
 /// The multiples of the Poisson variance that need no cause in the sequence: a fragment counted once, or twice.
 /// Each has a margin below and above, which holds in 500 kb bins. Fewer bins measure the variance less well.
 const PLAIN_DISPERSIONS: [(f32, Range<f32>); 2] = [(1.0, -1.0..0.2), (2.0, -0.2..0.3)];
+/// The counting noise of five billion fragments, in 500 kb bins.
+const LEAST_NOISE: f32 = 0.001;
 /// A match to a build's signature that chance reaches less than once in a thousand samples.
 const CHANCE_MATCH: f32 = 25.0;
 
@@ -30,6 +32,8 @@ const CHANCE_MATCH: f32 = 25.0;
 pub enum Misfit {
     /// More noise than the shallowest training samples.
     Noisy,
+    /// Less noise than any sequencing has.
+    Noiseless,
     /// Far more noise than its number of reads explains.
     Overdispersed,
     /// Many lone bins far from their neighbours.
@@ -42,6 +46,8 @@ pub enum Misfit {
     Scrambled,
     /// Over half of the genome has next to no reads.
     Partial,
+    /// It is the off-target coverage of a capture panel, whose background passes for tumour.
+    OffTarget,
     /// It follows the other build's sequence better than its own.
     WrongBuild(Build),
 }
@@ -50,12 +56,14 @@ impl fmt::Display for Misfit {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(match self {
             Misfit::Noisy => "the profile is noisier than any the model was trained on: a failed library, or capture or amplicon data",
+            Misfit::Noiseless => "the values have no counting noise: segment means, smoothed values or a reference track, and not a sample's bins",
             Misfit::Overdispersed => "bins vary far more than their read counts explain: capture or amplicon data, or a failed library",
             Misfit::Spiky => "many single bins stand far from their neighbours: capture or amplicon data, or a failed library",
             Misfit::Biased => "the GC bias is stronger than any the model was trained on: a failed library, or capture data",
             Misfit::Wavy => "coverage changes level more often than in any tumour the model was trained on: a failed or amplified library",
             Misfit::Scrambled => "the bins do not follow the genome's sequence: they are out of order, or of another build",
             Misfit::Partial => "over half of the genome has next to no reads: the file was cut to regions, or is capture data",
+            Misfit::OffTarget => "this is a capture panel's off-target coverage, whose background passes for tumour: give whole-genome data",
             Misfit::WrongBuild(build) => return write!(f, "coverage follows the sequence of {build}: the file or --genome gives the wrong build"),
         })
     }
@@ -109,6 +117,7 @@ pub(super) fn check(
     let unexplained = own_match < CHANCE_MATCH && !plain && is_featureless(profile);
     let findings = [
         (measured.noise > limits.max_noise || profile.autosomal_pieces().is_empty(), Misfit::Noisy),
+        (measured.noise < LEAST_NOISE && !profile.autosomal_pieces().is_empty(), Misfit::Noiseless),
         (is_mostly_empty(profile), Misfit::Partial),
         (excess > MAX_EXCESS_NOISE, Misfit::Overdispersed),
         (measured.spike_share > limits.max_spike_share, Misfit::Spiky),

@@ -146,7 +146,8 @@ impl<'m> Estimator<'m> {
     /// The result for one sample. The same sample always gives the same numbers.
     pub fn estimate(&self, sample: &Sample) -> Estimate {
         let profile = self.corrector.correct(&sample.coverage);
-        let misfits = fit_check::check(&sample.coverage, &profile, &self.signature, &self.model.calibration);
+        let mut misfits = fit_check::check(&sample.coverage, &profile, &self.signature, &self.model.calibration);
+        misfits.extend(sample.is_off_target.then_some(Misfit::OffTarget));
         Estimate {
             reads: sample.reads.clone(),
             fine: sample.fine.clone(),

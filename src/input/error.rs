@@ -38,10 +38,10 @@ pub enum Fault {
     )]
     UnknownFormat,
     #[error(
-        "cannot tell which column holds the bins' values; give one sample's bins, not segments, under a header that \
-         names chrom, start, end, and one of count, depth or log2"
+        "cannot tell which column holds the bins' values, of {0}; give one sample's bins, not segments, and choose \
+         the column with --column, or name it count, depth or log2"
     )]
-    NoValueColumn,
+    NoValueColumn(String),
     #[error("{0}")]
     Layout(String),
     #[error("line {line}: {problem}")]

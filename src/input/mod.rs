@@ -47,13 +47,22 @@ pub struct ReadOptions {
     pub min_mapq: u8,
     /// Keeps only the fragments of these lengths.
     pub fragment_length: Option<RangeInclusive<u32>>,
+    /// The column of values in a table of bins: its name, or its number from 1. By default it is found.
+    pub column: Option<String>,
     /// Also keeps [`Sample::fine`], in bins of about this many bases. Genes are best read at [`FINE_BIN`].
     pub fine_bin_size: Option<u32>,
 }
 
 impl Default for ReadOptions {
     fn default() -> Self {
-        ReadOptions { genome: None, sex: Sex::Unknown, min_mapq: 20, fragment_length: None, fine_bin_size: None }
+        ReadOptions {
+            genome: None,
+            sex: Sex::Unknown,
+            min_mapq: 20,
+            fragment_length: None,
+            column: None,
+            fine_bin_size: None,
+        }
     }
 }
 

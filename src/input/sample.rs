@@ -23,12 +23,22 @@ pub struct Sample {
     pub sex: Sex,
     /// The signal in narrower bins, if [asked for](super::ReadOptions::fine_bin_size) and the input has it.
     pub fine: Option<Arc<FineBins>>,
+    /// Whether the file says that it is of a capture panel's off-target reads.
+    pub is_off_target: bool,
 }
 
 /// A sample with no name, of which nothing else is known.
 impl From<Coverage> for Sample {
     fn from(coverage: Coverage) -> Sample {
-        Sample { name: String::new(), coverage, reads: None, patient: None, sex: Sex::Unknown, fine: None }
+        Sample {
+            is_off_target: false,
+            name: String::new(),
+            coverage,
+            reads: None,
+            patient: None,
+            sex: Sex::Unknown,
+            fine: None,
+        }
     }
 }
 

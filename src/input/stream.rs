@@ -40,32 +40,50 @@ pub(super) fn identify(mut stream: Stream<'_>) -> Result<Content<'_>, Fault> {
     let is_bgzf = head.starts_with(&BGZF_END[..4]) && head.get(12..14) == Some(b"BC");
     let mut magic = [0; 4];
     let is_bam = is_bgzf && MultiGzDecoder::new(&head[..]).read_exact(&mut magic).is_ok() && magic == *b"BAM\x01";
-    let mut stream: Stream = Box::new(Cursor::new(head).chain(stream));
-    if is_bgzf {
-        stream = Box::new(WholeBgzf { stream, tail: Vec::new() });
-    }
+    let stream: Stream = Box::new(Cursor::new(head).chain(stream));
+    let tailed = |stream| Tailed { stream, tail: Vec::new() };
     Ok(match () {
-        () if is_bam => Content::Bam(stream),
+        () if is_bam => Content::Bam(Box::new(Whole::Bam(tailed(stream)))),
         () if is_cram => Content::Cram(stream),
-        () if is_gzip => Content::Text(Box::new(MultiGzDecoder::new(stream))),
+        () if is_gzip => Content::Text(Box::new(Whole::Text(MultiGzDecoder::new(tailed(stream)).into()))),
         () => Content::Text(stream),
     })
 }
 
-/// Fails unless the stream ends with [`BGZF_END`]: a file cut between two blocks is otherwise valid.
-struct WholeBgzf<'a> {
+/// A stream that remembers its last bytes.
+struct Tailed<'a> {
     stream: Stream<'a>,
     tail: Vec<u8>,
 }
 
-impl Read for WholeBgzf<'_> {
+impl Read for Tailed<'_> {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
         let read = self.stream.read(buffer)?;
-        if read == 0 && !buffer.is_empty() && self.tail != BGZF_END {
-            return Err(io::Error::other(Fault::no_end_marker()));
-        }
         self.tail.extend_from_slice(&buffer[read.saturating_sub(BGZF_END.len())..read]);
         self.tail.drain(..self.tail.len().saturating_sub(BGZF_END.len()));
+        Ok(read)
+    }
+}
+
+/// Fails if the stream's last member is a BGZF block but not [`BGZF_END`]: a file cut between two blocks is otherwise valid.
+enum Whole<'a> {
+    Bam(Tailed<'a>),
+    Text(Box<MultiGzDecoder<Tailed<'a>>>),
+}
+
+impl Read for Whole<'_> {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        let (read, is_bgzf, source) = match self {
+            Whole::Bam(source) => (source.read(buffer)?, true, &*source),
+            Whole::Text(text) => {
+                let read = text.read(buffer)?;
+                let extra = text.header().and_then(|header| header.extra());
+                (read, extra.is_some_and(|extra| extra.starts_with(b"BC")), text.get_ref())
+            }
+        };
+        if read == 0 && !buffer.is_empty() && is_bgzf && source.tail != BGZF_END {
+            return Err(io::Error::other(Fault::no_end_marker()));
+        }
         Ok(read)
     }
 }

@@ -3,7 +3,7 @@
 use serde::Serialize;
 
 use super::{Mask, Profile};
-use crate::genome::{Chrom, Mapping, Sex};
+use crate::genome::{Build, Chrom, Mapping, Sex};
 use crate::input::{Coverage, Unit};
 use crate::numeric::{mean, median};
 
@@ -33,6 +33,9 @@ pub struct SexEvidence {
     pub x_log2: Option<f32>,
     /// Y's share of all reads, if the input counts Y.
     pub y_share: Option<f32>,
+    /// The same without the bins within 100 kb of its centromere, as ichorCNA defines it.
+    #[serde(skip)]
+    pub y_arms_share: Option<f32>,
     /// The copies of Y's unique part, if the input measures it.
     #[serde(skip)]
     y_copies: Option<f32>,
@@ -60,11 +63,19 @@ impl SexEvidence {
         let is_counts = coverage.unit == Unit::Count;
         let total = |values: &[f32]| values.iter().filter(|value| !value.is_nan()).sum::<f32>();
         let y_share = total(&values[grid.range(Chrom::Y)]) / total(values);
+        let centromere = match grid.build() {
+            Build::Hg19 => 10_004_553..13_204_553,
+            Build::Hg38 => 10_200_000..10_700_000,
+        };
+        let is_on_arm = |&bin: &usize| grid.bin(bin).end <= centromere.start || centromere.end <= grid.bin(bin).start;
+        let on_arms: Vec<f32> = grid.range(Chrom::Y).filter(is_on_arm).map(|bin| values[bin]).collect();
+        let counts_y = coverage.unit != Unit::Log2Ratio && !y_copies.is_nan();
         // A Y with no reads at all was more likely left out than absent.
         let has_y = grid.range(Chrom::Y).any(|bin| coverage.has_data(bin));
         let evidence = SexEvidence {
             x_log2: Some(x_log2),
-            y_share: (coverage.unit != Unit::Log2Ratio && !y_copies.is_nan()).then_some(y_share),
+            y_share: counts_y.then_some(y_share),
+            y_arms_share: counts_y.then(|| total(&on_arms) / total(values)),
             y_copies: (has_y && y_copies < if is_counts { f32::INFINITY } else { RESCALED }).then_some(y_copies),
             may_be_rescaled: !is_counts && 2.0 * x_log2.exp2() > RESCALED,
             ..SexEvidence::default()

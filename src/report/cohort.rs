@@ -140,7 +140,8 @@ fn write_multiqc(rows: &[Row], out: &mut dyn Write) -> io::Result<()> {
         (measures.file_stem.clone(), values)
     };
     let mut content: serde_json::Value = serde_json::from_str(include_str!("../../templates/multiqc.json"))?;
-    content["data"] = rows.iter().map(entry).collect::<serde_json::Map<_, _>>().into();
+    // MultiQC cuts names at `.sorted` and the like, which merges samples, unless the table is in a list.
+    content["data"] = json!([rows.iter().map(entry).collect::<serde_json::Map<_, _>>()]);
     serde_json::to_writer(&mut *out, &content)?;
     writeln!(out)
 }

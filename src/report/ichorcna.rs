@@ -33,7 +33,7 @@ pub(super) fn write_params(found: &Findings, out: &mut dyn Write) -> io::Result<
         ("Fraction Genome Subclonal:\t", share(subclones.map(|found| found.1))),
         ("Fraction CNA Subclonal:\t", share(subclones.map(|found| found.2))),
         ("Coverage:\t", absent()),
-        ("ChrY coverage fraction:\t", format!("{:.6}", OrNa(sex.y_share))),
+        ("ChrY coverage fraction:\t", format!("{:.6}", OrNa(sex.y_arms_share))),
         ("ChrX median log ratio:\t", format!("{:.4}", OrNa(sex.x_log2))),
         ("Student's t mean: ", absent()),
         ("Student's t precision: ", absent()),

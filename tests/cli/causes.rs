@@ -147,3 +147,21 @@ fn a_mans_centred_x_is_unknown_until_a_flag_or_a_sheet_gives_his_sex() {
     let refusal = ctfrac("estimate").args(["--sheet", &path("sheet.csv")]).assert().code(1);
     assert!(String::from_utf8_lossy(&refusal.get_output().stderr).contains("unknown sex '1'"));
 }
+
+#[test]
+fn off_target_coverage_and_segment_means_get_no_call() {
+    let (folder, donor) = (tempfile::tempdir().unwrap(), counts(Build::Hg19, 1, mixed(&[], 0.0)));
+    let notes = |gene: &str, value: &dyn Fn(Bin, f32) -> f32| {
+        let bins = donor.grid.bins().zip(&donor.values).filter(|(_, count)| **count > 0.0);
+        let row = |(bin, &count): (Bin, &f32)| {
+            format!("{}\t{}\t{}\t{gene}\t{}\n", bin.chrom, bin.start, bin.end, value(bin, count))
+        };
+        let path = folder.path().join("sample.cnr");
+        fs::write(&path, format!("chromosome\tstart\tend\tgene\tlog2\n{}", bins.map(row).collect::<String>())).unwrap();
+        let row = &estimate([path.to_str().unwrap(), "--genome", "hg19"])[0];
+        format!("{}: {}", row.text("call"), row.text("notes"))
+    };
+    assert_eq!(notes("-", &|_, count| count.log2()), "not_detected: ");
+    assert!(notes("Antitarget", &|_, count| count.log2()).starts_with("unreliable: this is a capture panel"));
+    assert!(notes("-", &|bin, _| (bin.chrom.index() % 3) as f32 / 20.0).starts_with("unreliable: the values have no"));
+}

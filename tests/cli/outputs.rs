@@ -25,6 +25,9 @@ fn an_output_never_replaces_an_input_even_through_a_link() {
         let run = ctfrac(command).current_dir(&folder).args(args.split(' ')).assert().code(1);
         assert!(String::from_utf8_lossy(&run.get_output().stderr).contains("would replace the input"), "{line}");
     }
+    let slip = ["-o", "lab/a.wig", "lab/b.wig", "lab/c.wig", EXAMPLE];
+    let run = ctfrac("panel").current_dir(&folder).args(slip).assert().code(1);
+    assert!(String::from_utf8_lossy(&run.get_output().stderr).contains("a file that ctfrac did not store"));
     assert_eq!(fs::read(folder.path().join("lab/a.wig")).unwrap(), fs::read(EXAMPLE).unwrap());
 }
 

@@ -22,7 +22,7 @@ fn every_file_gives_the_same_result() {
     let (fraction, json) = (printed.number("tumor_fraction"), out.json("plasma.json"));
     assert_eq!((&json["format_version"], &json["tumor_fraction"]), (&1.into(), &fraction.into()));
     assert_eq!(out.table("summary.tsv")[0].number("tumor_fraction"), fraction);
-    assert_eq!(out.json("ctfrac_mqc.json")["data"]["plasma"]["tumor_fraction"], fraction);
+    assert_eq!(out.json("ctfrac_mqc.json")["data"][0]["plasma"]["tumor_fraction"], fraction);
     assert!(out.text("plasma.params.txt").contains(&format!("\nTumor Fraction:\t{fraction}\n")));
     let page = out.text("plasma.report.html");
     assert!(
@@ -79,7 +79,7 @@ fn blank_and_unreliable_samples_show_no_events() {
     assert!(out.text("wild.report.html").contains("no reliable result"));
     assert!(out.table("wild.seg").iter().all(|segment| segment.text("event") == "NA"));
     assert!(out.text("wild.params.txt").contains("\nTumor Fraction:\tNA\n"));
-    assert!(out.json("ctfrac_mqc.json")["data"]["wild"]["tumor_fraction"].is_null());
+    assert!(out.json("ctfrac_mqc.json")["data"][0]["wild"]["tumor_fraction"].is_null());
 }
 
 #[test]
@@ -169,5 +169,8 @@ fn headers_and_keys_are_ichorcnas_own() {
         text.lines().take(18).map(|line| line.split([':', '\t']).next().unwrap().to_owned()).collect::<Vec<_>>()
     };
     let [ours, theirs] = both("params.txt").map(keys);
+    assert_eq!(ours, theirs);
+    let [ours, theirs] =
+        both("params.txt").map(|text| text.lines().find(|line| line.starts_with("ChrY")).unwrap().to_owned());
     assert_eq!(ours, theirs);
 }

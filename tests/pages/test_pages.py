@@ -23,7 +23,9 @@ def results(tmp_path_factory):
     for name, fraction, count in [("case", "0.3", COHORT - 30), ("blank", "0", 30)]:
         ctfrac("simulate", "-o", folder / "wigs", "--name", name, "--fraction", fraction, f"-n{count}", "--depth=0.5")
     ctfrac("estimate", folder / "wigs", "--out", folder / "large")
-    ctfrac("estimate", *sorted(folder.glob("wigs/*_0[01][1-3].wig")), folder / "wigs/blank_01.wig", "-o", folder / "small")
+    ctfrac(
+        "estimate", *sorted(folder.glob("wigs/*_0[01][1-3].wig")), folder / "wigs/blank_01.wig", "-o", folder / "small"
+    )
     rows = [
         f"wigs/{file}.wig,a rather long name {patient}-{month},P{patient},2024-0{month}-01"
         for patient in (1, 2, 3)
@@ -100,7 +102,7 @@ def test_filters_sorting_and_the_limit_combine_and_survive_a_visit_to_a_report(p
     samples.get_by_role("button", name="Show all").click()
     expect(samples.locator("tbody tr:visible")).to_have_count(COHORT)
     for heading in ("Gains and losses", "Samples along the genome"):
-        expect(section(page, heading).get_by_role("img")).to_be_visible()
+        expect(section(page, heading).locator("svg[role=img]")).to_be_visible()
     assert column(section(page, "Recurrent genes"), 1)
 
 
@@ -110,7 +112,7 @@ def test_a_chromosome_has_bands_genes_and_values_on_hover(page, results):
     view.get_by_role("button", name="17", exact=True).click()
     assert view.locator(".band").count() == 24
     assert {"TP53", "ERBB2"} <= set(view.locator(".gene").all_text_contents())
-    view.get_by_role("img").hover(position={"x": 600, "y": 170})
+    view.locator("svg[role=img]").hover(position={"x": 600, "y": 170})
     expect(view.locator("output")).to_contain_text("chr17:5")
     expect(view.locator("output")).to_contain_text("ratio")
     genes = section(page, "Genes")
@@ -123,7 +125,8 @@ def test_labels_stay_readable_in_a_narrow_window_and_no_field_names_show(page, r
     page.set_viewport_size({"width": 380, "height": 700})
     page.goto((results / path).as_uri())
     sizes = page.locator("svg text").evaluate_all(
-        "all => all.map(text => parseFloat(getComputedStyle(text).fontSize) * Math.hypot(text.getScreenCTM().a, text.getScreenCTM().b))"
+        "all => all.map(text => parseFloat(getComputedStyle(text).fontSize) * "
+        "Math.hypot(text.getScreenCTM().a, text.getScreenCTM().b))"
     )
     assert min(sizes) >= 8
     assert page.evaluate("document.documentElement.scrollWidth") <= 380
@@ -143,9 +146,10 @@ def test_no_printed_page_ends_with_a_heading(page, results, path):
 def test_a_trial_opens_with_its_patients_and_keeps_names_and_dates_whole(page, results):
     page.goto((results / "track/trend.html").as_uri())
     assert page.locator("h2").first.text_content() == "Patients"
-    expect(section(page, "Patients").get_by_role("img")).to_have_count(2)
+    expect(section(page, "Patients").locator("svg[role=img]")).to_have_count(2)
     lines = page.locator("td.unbroken").evaluate_all(
-        "cells => cells.map(cell => { const text = new Range(); text.selectNodeContents(cell); return text.getClientRects().length; })"
+        "cells => cells.map(cell => { const text = new Range(); "
+        "text.selectNodeContents(cell); return text.getClientRects().length; })"
     )
     assert max(lines) == 1
     assert "since a rather long name 1-1" in column(section(page, "Patient P1"), 5)[1]

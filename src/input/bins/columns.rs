@@ -1,10 +1,11 @@
-//! Tables with a row per bin: bedGraph, mosdepth, GATK, ichorCNA, CNVkit, QDNAseq, WisecondorX, and plain ones.
+//! Tables with a row per bin: bedGraph, mosdepth, GATK, ichorCNA, CNVkit, QDNAseq, WisecondorX, rascal, ACE,
+//! featureCounts, `bedtools coverage`, and plain ones.
 
 use super::intervals::{Interval, Intervals};
 use super::scale::Declared;
 use crate::input::error::quoted;
 use crate::input::sufficiency::check_sufficient;
-use crate::input::table::{Row, Table, number};
+use crate::input::table::{Row, Table, number, simplify};
 use crate::input::{Fault, ReadOptions, Sample, Unit};
 
 pub(in crate::input) const CHROM: &[&str] =
@@ -40,7 +41,12 @@ const VALUES: [(&[&str], Declared); 4] = [
 ];
 
 /// Columns that describe a bin and are not its signal.
-const ANNOTATIONS: [&str; 15] = [
+const ANNOTATIONS: [&str; 20] = [
+    "geneid",
+    "segmented",
+    "segments",
+    "segment",
+    "strand",
     "",
     "x",
     "id",
@@ -66,15 +72,21 @@ pub(in crate::input) fn read_table(mut table: Table, options: &ReadOptions) -> R
             (table.require(CHROM)?, start, table.column(END)?.unwrap_or(start))
         }
     };
-    let (value, declared) = value_column(&table, [chrom, start, end])?;
+    let (value, declared) = match &options.column {
+        Some(wanted) => chosen_column(&table, wanted)?,
+        None => value_column(&table, [chrom, start, end])?,
+    };
     let mut rows = Intervals::default();
     let mut marks = Marks::default();
+    let (gene, mut is_off_target) = (table.column(&["gene"]).ok().flatten(), false);
     while let Some(row) = table.next_row()? {
         if row.bytes(chrom).is_empty() && !row.bytes(start).is_empty() {
             return Err(row.fault("the row has no chromosome; fill it in"));
         }
         let Some(chrom) = rows.chrom(row.bytes(chrom)) else { continue };
         marks.note(row, value);
+        // CNVkit's two names for the bins between a panel's baits.
+        is_off_target |= gene.is_some_and(|gene| matches!(row.bytes(gene), b"Antitarget" | b"Background"));
         let (start, end, value) = (row.position(start)?, row.position(end)?, row.number(value)? as f32);
         rows.push(Interval { chrom, start, end, value }, row.line())?;
     }
@@ -84,7 +96,51 @@ pub(in crate::input) fn read_table(mut table: Table, options: &ReadOptions) -> R
     if let Some(chrom) = last_chrom.filter(|_| table.ended_mid_line()) {
         extents.check_reaches_end(chrom)?;
     }
-    Ok(sample)
+    Ok(Sample { is_off_target, ..sample })
+}
+
+fn width(table: &Table) -> usize {
+    table.preview().map(Row::width).max().unwrap_or(0).max(table.names().len())
+}
+
+/// The names or, with no header, the numbers of the first columns.
+fn listed(table: &Table) -> String {
+    const SHOWN: usize = 20;
+    let name =
+        |column: usize| table.names().get(column).map_or((column + 1).to_string(), |name| quoted(name.as_bytes()));
+    let names: Vec<String> = (0..width(table).min(SHOWN)).map(name).collect();
+    names.join(", ") + if width(table) > SHOWN { " and more" } else { "" }
+}
+
+/// What a column's name, or else its table's layout, says of its values.
+fn declared_by(table: &Table, column: usize) -> Declared {
+    let name = table.names().get(column).map(|name| simplify(name.as_bytes()));
+    let is_named = |aliases: &[&str]| aliases.iter().any(|alias| Some(simplify(alias.as_bytes())) == name);
+    match VALUES.iter().find(|(aliases, _)| is_named(aliases)) {
+        Some(&(_, declared)) => declared,
+        None if matches!(table.column(&["feature"]), Ok(Some(_))) => Declared::Qdnaseq,
+        None => Declared::Nothing,
+    }
+}
+
+/// The column that the user named, or numbered from 1.
+fn chosen_column(table: &Table, wanted: &str) -> Result<(usize, Declared), Fault> {
+    let exact = table.names().iter().position(|name| name == wanted);
+    let numbered = wanted.parse::<usize>().ok().filter(|number| (1..=width(table)).contains(number));
+    let column = match exact.or(numbered.map(|number| number - 1)) {
+        Some(column) => Some(column),
+        None => table.column(&[wanted])?,
+    };
+    let missing = || Fault::Layout(format!("--column {} is none of {}", quoted(wanted.as_bytes()), listed(table)));
+    column.map(|column| (column, declared_by(table, column))).ok_or_else(missing)
+}
+
+/// Whether the row ends as those of `bedtools coverage` do: its reads, the bases covered, its width and their ratio.
+fn is_bedtools_coverage(row: &Row) -> bool {
+    let width = row.position(1).ok().zip(row.position(2).ok()).map(|(start, end)| start.abs_diff(end));
+    row.width() >= 7
+        && number::digits(row.bytes(row.width() - 2)) == width
+        && row.number(row.width() - 1).is_ok_and(|share| share <= 1.0)
 }
 
 /// The column with a known name or, failing that, the only other one that holds numbers.
@@ -95,7 +151,10 @@ fn value_column(table: &Table, coordinates: [usize; 3]) -> Result<(usize, Declar
         }
     }
     let name = |column: usize| table.names().get(column).map(|name| name.to_ascii_lowercase());
-    let columns = 0..table.preview().map(Row::width).max().unwrap_or(0).max(table.names().len());
+    let columns = 0..width(table);
+    if table.names().is_empty() && table.preview().all(is_bedtools_coverage) {
+        return Ok((columns.end.saturating_sub(4), Declared::Unit(Unit::Count)));
+    }
     // ichorCNA's cna.seg puts the sample's name before each column's.
     let is_log = |name: String| name.ends_with(".logr") || name.contains("log2");
     let logs: Vec<usize> = columns.clone().filter(|&column| name(column).is_some_and(is_log)).collect();
@@ -108,8 +167,8 @@ fn value_column(table: &Table, coordinates: [usize; 3]) -> Result<(usize, Declar
         2 * numeric >= table.preview().count() && !annotates && !coordinates.contains(&column)
     };
     match columns.filter(holds_values).collect::<Vec<_>>()[..] {
-        [column] => Ok((column, Declared::Nothing)),
-        _ => Err(Fault::NoValueColumn),
+        [column] => Ok((column, declared_by(table, column))),
+        _ => Err(Fault::NoValueColumn(listed(table))),
     }
 }
 

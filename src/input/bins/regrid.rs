@@ -69,6 +69,7 @@ pub(super) fn regrid(rows: &[Interval], scale: Scale, grid: Grid) -> Coverage {
                 Unit::Count => amount * (whole / bases),
                 // A chromosome's short last bin holds fewer reads, and a depth is to be proportional to those.
                 Unit::Depth => amount * (whole / bases) / f64::from(size),
+                Unit::Log2Ratio if amount == 0.0 => f64::NAN,
                 Unit::Log2Ratio => (amount / bases).log2(),
             }) as f32
         }));

@@ -95,7 +95,7 @@ fn lists_samples(path: &Path) -> bool {
     let listing = [FILE, &["tumor_fraction", "best_change"]].concat();
     Table::open(path, &[&listing]).is_ok()
         && read_any_depth(path, &ReadOptions::default())
-            .is_err_and(|error| matches!(error.fault, Fault::UnknownFormat | Fault::NoValueColumn))
+            .is_err_and(|error| matches!(error.fault, Fault::UnknownFormat | Fault::NoValueColumn(_)))
 }
 
 #[cfg(test)]

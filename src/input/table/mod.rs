@@ -21,15 +21,19 @@ mod header;
 pub(super) mod number;
 mod parallel;
 mod row;
+mod workbook;
 
 use std::collections::VecDeque;
-use std::io::{self, Read};
+use std::fs::File;
+use std::io::{self, BufReader, Cursor, Read};
 use std::path::Path;
+
+use encoding_rs_io::DecodeReaderBytes;
 
 use super::Fault;
 use super::error::quoted;
 use super::lines::Lines;
-use super::stream::{self, Content};
+use super::stream::{self, Content, Stream};
 use header::Start;
 pub(super) use header::simplify;
 pub use row::Row;
@@ -52,10 +56,15 @@ pub struct Table<'a> {
 }
 
 impl Table<'static> {
-    /// Opens the table at `path`. Its header is the first row that has one of the aliases of each `required` column.
+    /// Opens the table at `path`, which may also be UTF-16 text or the first sheet of an `.xlsx` workbook.
+    /// Its header is the first row that has one of the aliases of each `required` column.
     pub fn open(path: &Path, required: &[&[&str]]) -> Result<Self, Fault> {
-        let Content::Text(text) = stream::identify(stream::open(path)?)? else {
-            return Err(Fault::WrongKind { what: "an alignment file", remedy: "give a text table here" });
+        let text: Stream = match stream::identify(stream::open(path)?)? {
+            Content::Text(_) if path.extension().is_some_and(|suffix| suffix.eq_ignore_ascii_case("xlsx")) => {
+                Box::new(Cursor::new(workbook::as_text(BufReader::new(File::open(path)?))?))
+            }
+            Content::Text(text) => Box::new(DecodeReaderBytes::new(text)),
+            _ => return Err(Fault::WrongKind { what: "an alignment file", remedy: "give a text table here" }),
         };
         let mut lines = Lines::new(text)?;
         let start = header::find_header(lines.peek()?, required).ok_or_else(|| {

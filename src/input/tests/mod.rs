@@ -3,6 +3,7 @@
 mod alignments;
 mod cohorts;
 mod formats;
+mod layouts;
 mod properties;
 mod real_files;
 mod refusals;
