@@ -188,15 +188,17 @@ impl<'a> GeneCaller<'a> {
                 ..measured
             };
         };
+        let [low, high] = self.interval(index, normal);
         let status = match self.status(&stretch, bin, &solution, normal) {
             // An amplicon has the whole gene, and a pile-up in one intron does not.
             Status::Amplified if !is_covered => Status::Undetermined,
             _ if is_common => Status::Undetermined,
+            // Under another fraction and ploidy that the data allow, it is only a gain.
+            Status::Amplified if low.round() < amplification_threshold(1) as f32 => Status::Gain,
             Status::Neutral if least_visible > Some(MUST_SHOW.max(2.0 * self.threshold())) => Status::Undetermined,
             status => status,
         };
         let copies = solution.copies(stretch.ratio.into(), normal).max(0.0) as f32;
-        let [low, high] = self.interval(index, normal);
         GeneCall {
             status,
             copies: Some(copies),

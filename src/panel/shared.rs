@@ -11,7 +11,7 @@ use crate::numeric::{add_scaled, dot};
 const LEAST_SAMPLES: usize = 8;
 /// More would not change the answer.
 const MOST_SAMPLES: usize = 200;
-/// Training labs share under a tenth of their bin-to-bin variance once their own templates are removed.
+/// Removing this share of the variance lowers the noise by a tenth.
 const NOTABLE_SHARE: f32 = 0.2;
 
 /// Adds up samples' bin-to-bin changes, which tumours hardly touch. Share one between threads.

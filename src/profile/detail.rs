@@ -114,7 +114,7 @@ impl Profile {
                 let first = crate::genome::Grid::finest(build).index(place.chrom, place.start)?;
                 let share = |track: &[f32]| mean(&track[first..first + place.width().div_ceil(500_000) as usize]);
                 let known = share(&Mapping::of(build).known) * place.width() as f32 / grid.bin_size() as f32;
-                // The bulk of the training controls' masked bins lie within these SDs.
+                // No template corrects a masked bin well, so its error is far above its counting noise.
                 let doubt =
                     0.07 + 0.15 * (1.0 - share(&Tracks::of(build).usable)) + 0.4 * share(&Mapping::of(build).unrated);
                 if known > 0.85 { (self.noise.powi(2) + doubt * doubt + (1.0 - known).powi(2)).recip() } else { 0.0 }

@@ -20,7 +20,8 @@ const SUBCLONAL_SDS: f64 = 3.5;
 const STEP_DOUBT: f64 = 0.04;
 /// and if it has this many bases, since a short one may be a whole change that starts inside a bin.
 const SUBCLONAL_BASES: usize = 15_000_000;
-/// Raw confidences run high. This power of their odds made them hold on spike-ins of training tumours and controls.
+/// Raw confidences run high. Spike-ins of training tumours ask for about 0.9 as the power of their odds, but the model
+/// has seen those, so this leaves a margin.
 const CONFIDENCE_POWER: f64 = 0.75;
 
 /// The segments of the chromosomes that can be called, and the tumour's commonest copy number.
