@@ -25,6 +25,10 @@ const NEUTRAL_SDS: f64 = 4.5;
 const LONGEST_DELETION: u32 = 15_000_000;
 /// A lab's own dips are narrower than this.
 const LONGEST_DIP: u32 = 5_000_000;
+/// Cancer-free training donors have dozens of narrow bumps each. Where genes are dense and GC is high, most are no
+/// wider than this, and rise by less than this share.
+const WIDEST_BUMP: u32 = 300_000;
+const HIGHEST_BUMP: f32 = 0.4;
 /// The draws behind an interval.
 const DRAWS: usize = 200;
 
@@ -189,9 +193,14 @@ impl<'a> GeneCaller<'a> {
             };
         };
         let [low, high] = self.interval(index, normal);
+        let around = profile.pieces[stretch.piece].ratio;
+        let is_bump = stretch.is_focal
+            && stretch.place.width() <= WIDEST_BUMP
+            && around.max(stretch.ratio / around) < 1.0 + HIGHEST_BUMP;
         let status = match self.status(&stretch, bin, &solution, normal) {
             // An amplicon has the whole gene, and a pile-up in one intron does not.
             Status::Amplified if !is_covered => Status::Undetermined,
+            Status::Amplified | Status::Gain if is_bump => Status::Undetermined,
             _ if is_common => Status::Undetermined,
             // Under another fraction and ploidy that the data allow, it is only a gain.
             Status::Amplified if low.round() < amplification_threshold(1) as f32 => Status::Gain,

@@ -201,3 +201,12 @@ fn a_users_genes_are_a_bed_or_names_and_stay_text() {
         .code(1);
     assert!(String::from_utf8_lossy(&run.get_output().stderr).contains("genes.txt: no built-in gene is named 'HER2'"));
 }
+
+#[test]
+fn a_narrow_bump_such_as_healthy_donors_have_is_no_amplification() {
+    let folder = tempfile::tempdir().unwrap();
+    for (copies, status) in [(10.0, "undetermined"), (25.0, "amplified")] {
+        let out = Output::of([save_fine(folder.path(), "p.tsv", with_genes(&[("FGF4", copies)], 200_000, 0.08))]);
+        assert_eq!(gene(&out, "p", "FGF4").text("status"), status, "{copies} copies");
+    }
+}

@@ -37,7 +37,8 @@ fn an_old_model_keeps_its_own_preprocessing_and_its_results() {
 fn an_old_panel_removes_its_labs_pattern_under_the_shipped_model() {
     let donor = stored("donor.wig");
     let (with, without) = (&estimate([&donor, "--panel", &stored("lab.panel")])[0], &estimate([&donor])[0]);
-    assert_eq!(with.text("call"), "not_detected");
+    // As under the release that made the panel.
+    assert!(with.number("tumor_fraction_low") == 0.0 && without.number("tumor_fraction_low") > 0.01, "{with:?}");
     assert!(with.number("noise") < 0.6 * without.number("noise"), "{with:?} {without:?}");
 }
 
