@@ -185,7 +185,7 @@ impl<'a> GeneCaller<'a> {
                     stretch.ratio,
                     level_sd(1.0, self.detail.mean(stretch.bins).1, stretch.place.width()),
                 );
-            let copies_low = is_strong.then(|| 2.0 * (stretch.ratio - 2.0 * stretch.sd));
+            let copies_low = is_strong.then_some(2.0 * (stretch.ratio - 2.0 * stretch.sd));
             return GeneCall {
                 status: if is_strong { Status::Amplified } else { Status::Undetermined },
                 copies_low,

@@ -30,7 +30,7 @@ pub fn read_genes(path: &Path) -> Result<Vec<Gene>, InputError> {
                 Err(_) => named(words(open()?)?)?,
             },
         };
-        if genes.is_empty() {
+        if genes.iter().all(|gene| gene.places == [None; 2]) {
             Err(Fault::Layout("it lists no genes on chromosomes 1-22, X or Y".into()))
         } else {
             Ok(genes)
@@ -49,16 +49,20 @@ fn placed(mut table: Table) -> Result<Vec<Gene>, Fault> {
         _ => (table.require(CHROM)?, table.require(START)?, table.require(END)?, table.column(NAME)?),
     };
     let (mut genes, mut known) = (Vec::<(String, Bin)>::new(), std::collections::HashMap::new());
+    let mut elsewhere = std::collections::BTreeSet::new();
     while let Some(row) = table.next_row()? {
-        let Some(chrom) = chrom_named(row.bytes(chrom)) else { continue };
+        let name = name.filter(|&column| !matches!(row.bytes(column), b"" | b"."));
+        let name = name.map(|column| row.text(column)).transpose()?;
+        let Some(chrom) = chrom_named(row.bytes(chrom)) else {
+            elsewhere.extend(name.map(str::to_owned));
+            within_limit(elsewhere.len())?;
+            continue;
+        };
         let place = Bin { chrom, start: row.position(start)?, end: row.position(end)? };
         if place.end <= place.start || Build::ALL.iter().all(|build| place.start >= build.length(chrom)) {
             return Err(row.fault("the gene has no length, or starts past its chromosome's end; correct it"));
         }
-        let name = match name.filter(|&column| !matches!(row.bytes(column), b"" | b".")) {
-            Some(column) => row.text(column)?.to_owned(),
-            None => format!("chr{chrom}:{}-{}", place.start, place.end),
-        };
+        let name = name.map_or_else(|| format!("chr{chrom}:{}-{}", place.start, place.end), str::to_owned);
         let index = *known.entry((name.clone(), chrom)).or_insert(genes.len());
         match genes.get_mut(index) {
             Some((_, whole)) => (whole.start, whole.end) = (whole.start.min(place.start), whole.end.max(place.end)),
@@ -67,7 +71,11 @@ fn placed(mut table: Table) -> Result<Vec<Gene>, Fault> {
         within_limit(genes.len())?;
     }
     let is_usual_target = genes.len() <= Gene::shipped().len() / 5;
-    Ok(genes.into_iter().map(|(name, place)| Gene { name, places: [Some(place); 2], is_usual_target }).collect())
+    // A gene that lies only on another contig keeps its row, as not measured.
+    genes.iter().for_each(|(name, _)| _ = elsewhere.remove(name));
+    let unplaced = elsewhere.into_iter().map(|name| (name, None));
+    let all = genes.into_iter().map(|(name, place)| (name, Some(place))).chain(unplaced);
+    Ok(all.map(|(name, place)| Gene { name, places: [place; 2], is_usual_target }).collect())
 }
 
 fn column_of_names(mut table: Table) -> Result<Vec<String>, Fault> {

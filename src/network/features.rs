@@ -49,7 +49,7 @@ impl Features {
         let to_model = Projection { from: profile.grid, to: Grid::model() };
         let ratio = &to_model.apply(&view.ratio)[..BINS];
 
-        let windows: Vec<(f32, f32)> = ratio.chunks_exact(WINDOW).map(window_mean).collect();
+        let windows: Vec<(f32, f32)> = ratio.as_chunks::<WINDOW>().0.iter().map(|window| window_mean(window)).collect();
         let (centre, level) = centre_and_level(&windows);
         let mode = lattice::mode(profile, &view.pieces, level * centre).unwrap_or(centre);
         let leaders = if architecture.outliers { outliers::leaders(profile, &view.pieces, mode) } else { Vec::new() };

@@ -53,9 +53,8 @@ impl Network {
 
         let outputs = graph.read(&output);
         let mut slopes = vec![0.0; outputs.len()];
-        let rows = outputs
-            .chunks_exact(FRACTION_OUTPUTS + PARAMETERS)
-            .zip(slopes.chunks_exact_mut(FRACTION_OUTPUTS + PARAMETERS));
+        const ROW: usize = FRACTION_OUTPUTS + PARAMETERS;
+        let rows = outputs.as_chunks::<ROW>().0.iter().zip(slopes.as_chunks_mut::<ROW>().0);
         let mut loss = 0.0;
         for (example, (raw, slopes)) in batch.iter().zip(rows) {
             let (log_odds, present) = (f64::from(raw[PARAMETERS]), example.fraction > 0.0);
@@ -85,7 +84,7 @@ impl Network {
         let conditions: Vec<_> = middles.map(|fraction| condition(fraction, features)).collect();
         let repeated = graph.input(std::iter::repeat_n(&summary[..], slices));
         let ploidy = self.condition(&mut graph, repeated, &conditions);
-        let ploidy = graph.read(&ploidy).chunks_exact(PARAMETERS).map(ploidy_spline).collect();
+        let ploidy = graph.read(&ploidy).as_chunks::<PARAMETERS>().0.iter().map(|raw| ploidy_spline(raw)).collect();
         Prediction { log_odds: head[PARAMETERS].into(), fraction, ploidy }
     }
 }

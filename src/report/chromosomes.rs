@@ -7,6 +7,8 @@ use crate::estimate::Status;
 use crate::estimate::segments::{Direction, single_copy_shift};
 use crate::genome::{Band, Bin, Chrom};
 
+type Copies = (u32, Direction);
+
 #[derive(Serialize)]
 struct Chromosome<'a> {
     name: Chrom,
@@ -14,7 +16,7 @@ struct Chromosome<'a> {
     bands: Vec<([u32; 2], &'static str, &'static str)>,
     /// For each bin, the gap since the last one, its width, and 1,000 times its log2 ratio.
     bins: Vec<i32>,
-    segments: Vec<([u32; 2], f32, Option<(u32, Direction)>)>,
+    segments: Vec<([u32; 2], f32, Option<Copies>)>,
     genes: Vec<([u32; 2], &'a str, Status)>,
 }
 

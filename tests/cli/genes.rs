@@ -210,3 +210,13 @@ fn a_narrow_bump_such_as_healthy_donors_have_is_no_amplification() {
         assert_eq!(gene(&out, "p", "FGF4").text("status"), status, "{copies} copies");
     }
 }
+
+#[test]
+fn a_gene_on_another_contig_keeps_its_row() {
+    let folder = tempfile::tempdir().unwrap();
+    let bed = folder.path().join("genes.bed");
+    fs::write(&bed, "chr8\t128747680\t128753674\tMYC\nchr8_alt\t1\t9\tMYC\nchrM\t1\t900\tMT-ND1\n").unwrap();
+    let out = Output::of([EXAMPLE, "--genes", bed.to_str().unwrap()]);
+    assert_eq!(out.table("plasma.genes.tsv").len(), 2);
+    assert_eq!(gene(&out, "plasma", "MT-ND1").text("status"), "not_measured");
+}
