@@ -1,4 +1,4 @@
-//! Packs the reference tracks into arrays, so that the binary reads them without parsing.
+//! Packs the reference tracks and the model's weights into arrays, so that the binary reads them without parsing.
 
 use std::error::Error;
 use std::fs::{self, File};
@@ -23,7 +23,16 @@ fn main() -> Result<()> {
         fs::write(out.join(format!("{build}.windows")), windows)?;
         fs::write(out.join(format!("{build}.variants")), pack_variants(build)?)?;
     }
-    Ok(())
+    Ok(fs::write(out.join("default.weights"), widen_weights()?)?)
+}
+
+/// The shipped model's weights as `f32`. Widening them at each start would take a third of one sample's time.
+fn widen_weights() -> Result<Vec<u8>> {
+    println!("cargo::rerun-if-changed=assets/default.model");
+    let model = fs::read("assets/default.model")?;
+    let weights = safetensors::SafeTensors::deserialize(&model)?.tensor("parameters")?;
+    let halves = weights.data().as_chunks().0.iter();
+    Ok(halves.flat_map(|&bytes| half::f16::from_le_bytes(bytes).to_f32().to_le_bytes()).collect())
 }
 
 /// Calls `visit` with each row of a reference table, as a function from a column's name to its cell.

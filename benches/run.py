@@ -164,9 +164,10 @@ def cnasim(bench: Bench) -> Iterator[str]:
 
 
 def scaling(bench: Bench) -> Iterator[str]:
-    blanks = bench.simulated("blanks", 1000, "--fraction", "0")
+    blanks, draws = bench.simulated("blanks", 1000, "--fraction", "0"), bench.simulated("draws", 1000)
     jobs: list[tuple[str, int, Callable[[int], list[str | int | Path]]]] = [
         ("`panel` of {} controls", 1000, lambda size: ["panel", bench.folder(blanks, size)]),
+        ("`panel --patients` of {} draws", 1000, lambda size: ["panel", "--patients", bench.folder(draws, size)]),
         ("`fit-noise` on {} controls", 1000, lambda size: ["fit-noise", bench.folder(blanks, size)]),
         ("`track` of {} draws", 500, lambda size: ["track", bench.folder(bench.patients, size)]),
         ("`validate calibration` on {} cases", 3000, lambda size: ["validate", "calibration", "-n", size]),

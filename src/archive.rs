@@ -82,26 +82,7 @@ pub trait Stored: Sized {
 
     /// Reads the bytes of a file.
     fn from_bytes(bytes: &[u8]) -> Result<Self, String> {
-        let foreign = || format!("it is not a ctfrac {}, or it is truncated", Self::KIND);
-        let (_, metadata) = SafeTensors::read_metadata(bytes).map_err(|_| foreign())?;
-        let json = metadata.metadata().as_ref().and_then(|entries| entries.get(KEY)).ok_or_else(foreign)?;
-        let mut header: Header<serde_json::Value> = serde_json::from_str(json).map_err(|_| foreign())?;
-        if header.kind != Self::KIND {
-            return Err(format!("it is a {}, not a {}", header.kind, Self::KIND));
-        }
-        let damaged = |cause: String| format!("it is damaged: {cause}");
-        match (header.format_version, header.contents.as_object_mut()) {
-            (1, Some(contents)) => Self::migrate_from_version_1(contents),
-            (1, None) => {}
-            (VERSION, _) if checksum(bytes).is_some_and(|(_, digits)| digits == header.checksum) => {}
-            (..=VERSION, _) => return Err(damaged("its checksum does not match; copy it again".to_owned())),
-            (later, _) => {
-                return Err(format!("its format version is {later}, and this release reads {VERSION}: upgrade ctfrac"));
-            }
-        }
-        let contents = serde_json::from_value(header.contents).map_err(|cause| damaged(cause.to_string()))?;
-        let arrays = ArrayReader(SafeTensors::deserialize(bytes).map_err(|_| foreign())?);
-        Self::unpack(contents, &arrays).map_err(damaged)
+        read(bytes, None)
     }
 
     /// Writes the file atomically.
@@ -119,6 +100,30 @@ pub trait Stored: Sized {
         };
         attempt().map_err(|cause| ArchiveError { kind: Self::KIND, path: path.to_owned(), cause })
     }
+}
+
+/// Reads the bytes of a file. The model in the binary comes with its `weights` ready, and needs no checksum.
+pub(crate) fn read<T: Stored>(bytes: &[u8], weights: Option<&'static [f32]>) -> Result<T, String> {
+    let foreign = || format!("it is not a ctfrac {}, or it is truncated", T::KIND);
+    let (_, metadata) = SafeTensors::read_metadata(bytes).map_err(|_| foreign())?;
+    let json = metadata.metadata().as_ref().and_then(|entries| entries.get(KEY)).ok_or_else(foreign)?;
+    let mut header: Header<serde_json::Value> = serde_json::from_str(json).map_err(|_| foreign())?;
+    if header.kind != T::KIND {
+        return Err(format!("it is a {}, not a {}", header.kind, T::KIND));
+    }
+    let damaged = |cause: String| format!("it is damaged: {cause}");
+    match (header.format_version, header.contents.as_object_mut()) {
+        (1, Some(contents)) => T::migrate_from_version_1(contents),
+        (1, None) => {}
+        (VERSION, _) if weights.is_some() || checksum(bytes).is_some_and(|(_, digits)| digits == header.checksum) => {}
+        (..=VERSION, _) => return Err(damaged("its checksum does not match; copy it again".to_owned())),
+        (later, _) => {
+            return Err(format!("its format version is {later}, and this release reads {VERSION}: upgrade ctfrac"));
+        }
+    }
+    let contents = serde_json::from_value(header.contents).map_err(|cause| damaged(cause.to_string()))?;
+    let arrays = ArrayReader { tensors: SafeTensors::deserialize(bytes).map_err(|_| foreign())?, weights };
+    T::unpack(contents, &arrays).map_err(damaged)
 }
 
 /// Refuses to save over one of `inputs`, or over any file that is not an archive: `-o *.wig` names a sample.
@@ -176,12 +181,15 @@ impl ArrayWriter {
 }
 
 /// Gives a file's arrays.
-pub struct ArrayReader<'a>(SafeTensors<'a>);
+pub struct ArrayReader<'a> {
+    tensors: SafeTensors<'a>,
+    pub(crate) weights: Option<&'static [f32]>,
+}
 
 impl ArrayReader<'_> {
     /// The array `name`, which must hold `length` values.
     pub fn get(&self, name: &str, length: usize) -> Result<Vec<f32>, String> {
-        let view = self.0.tensor(name).map_err(|_| format!("the array {name} is missing"))?;
+        let view = self.tensors.tensor(name).map_err(|_| format!("the array {name} is missing"))?;
         let values: Vec<f32> = match view.dtype() {
             Dtype::F32 => view.data().as_chunks().0.iter().map(|&bytes| f32::from_le_bytes(bytes)).collect(),
             Dtype::F16 => {

@@ -1,5 +1,7 @@
 //! The network: a 1-D ResNet with no normalisation, dense layers to a summary, and the flow's heads.
 
+use std::borrow::Cow;
+
 use serde::{Deserialize, Serialize};
 
 use super::features::{BINS, CHANNELS, WINDOWS, summary_count};
@@ -72,7 +74,7 @@ pub struct Network {
     /// Its size and inputs.
     pub architecture: Architecture,
     /// Every weight and bias.
-    pub parameters: Vec<f32>,
+    pub parameters: Cow<'static, [f32]>,
     stages: Vec<Stage>,
     position: Layer,
     dense: Stage,
@@ -124,7 +126,7 @@ impl Network {
                 layer(96, 96, None, true),
                 layer(96, PARAMETERS, None, false),
             ],
-            parameters: Vec::new(),
+            parameters: Cow::default(),
             architecture,
             stages,
             dense,
@@ -135,10 +137,10 @@ impl Network {
     /// as the identity: that is what lets it train with no normalisation.
     pub fn untrained(architecture: Architecture, rng: &mut Rng) -> Network {
         let mut network = Network::layout(architecture);
-        network.parameters = vec![0.0; network.parameter_count()];
+        network.parameters = vec![0.0; network.parameter_count()].into();
         for layer in network.layers().into_iter().filter(|layer| layer.relu) {
             let sd = (1.5 / layer.fan_in() as f32).sqrt();
-            network.parameters[layer.weights()].fill_with(|| sd * normal(rng));
+            network.parameters.to_mut()[layer.weights()].fill_with(|| sd * normal(rng));
         }
         network
     }

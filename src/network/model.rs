@@ -68,7 +68,11 @@ impl Model {
     /// The model in the binary.
     pub fn shipped() -> &'static Model {
         static SHIPPED: LazyLock<Model> = LazyLock::new(|| {
-            Model::from_bytes(include_bytes!("../../assets/default.model")).expect("the embedded model is valid")
+            #[repr(C, align(64))]
+            struct Aligned<Bytes: ?Sized>(Bytes);
+            static WEIGHTS: &Aligned<[u8]> = &Aligned(*include_bytes!(concat!(env!("OUT_DIR"), "/default.weights")));
+            crate::archive::read(include_bytes!("../../assets/default.model"), Some(bytemuck::cast_slice(&WEIGHTS.0)))
+                .expect("the embedded model is valid")
         });
         &SHIPPED
     }
@@ -118,10 +122,24 @@ impl Stored for Model {
     ) -> Result<Model, String> {
         architecture.check()?;
         let mut network = Network::layout(architecture);
-        network.parameters = arrays.get("parameters", network.parameter_count())?;
-        if !crate::numeric::sum_by(&network.parameters, f32::abs).is_finite() {
+        network.parameters = match arrays.weights {
+            Some(weights) => weights.into(),
+            None => arrays.get("parameters", network.parameter_count())?.into(),
+        };
+        if arrays.weights.is_none() && !crate::numeric::sum_by(&network.parameters, f32::abs).is_finite() {
             return Err("its weights are not finite".to_owned());
         }
         Ok(Model { network, preprocessing, templates: templates.unpack(arrays)?, calibration, provenance })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_weights_in_the_binary_are_those_of_the_models_file() {
+        let stored = Model::from_bytes(include_bytes!("../../assets/default.model")).unwrap();
+        assert!(stored.network.parameters == Model::shipped().network.parameters);
     }
 }

@@ -56,7 +56,7 @@ fn the_splines_gradient_matches_finite_differences() {
 fn every_layers_gradient_matches_finite_differences() {
     let rng = &mut stream(3, 0);
     let mut network = Network::untrained(small(), rng);
-    network.parameters.iter_mut().for_each(|parameter| *parameter += 0.03 * normal(rng));
+    network.parameters.to_mut().iter_mut().for_each(|parameter| *parameter += 0.03 * normal(rng));
     let mut example = |fraction| {
         let [bins, windows, summaries] =
             [BINS * CHANNELS, WINDOWS, summary_count(&Architecture::default())].map(|count| normals(count, 1.0, rng));
@@ -71,7 +71,7 @@ fn every_layers_gradient_matches_finite_differences() {
         let norm = crate::numeric::dot(&gradient[part.clone()], &gradient[part.clone()]).sqrt();
         let step = (2e-4 / norm).min(2e-3);
         let loss = |shift: f32| {
-            let mut moved = network.parameters.clone();
+            let mut moved = network.parameters.to_vec();
             crate::numeric::add_scaled(&mut moved[part.clone()], shift / norm, &gradient[part.clone()]);
             network.loss(CpuGraph::new(&moved), &batch, None)
         };

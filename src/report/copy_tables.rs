@@ -4,6 +4,7 @@ use super::findings::Findings;
 use super::page::{Cell, Section, Table};
 use super::sample_page::whole_percent;
 use super::summary::in_words;
+use super::tsv::{Decimal, finite};
 use crate::estimate::segments::Segment;
 use crate::estimate::{GeneCall, Status};
 
@@ -15,7 +16,7 @@ fn number(value: Option<impl Into<f64>>, text: impl Fn(f64) -> String) -> Cell {
 }
 
 fn width(bases: f64) -> String {
-    if bases < 1e6 { format!("{:.0} kb", bases / 1e3) } else { format!("{:.1} Mb", bases / 1e6) }
+    if bases < 1e6 { format!("{:.0} kb", bases / 1e3) } else { format!("{:.1} Mb", Decimal(bases / 1e6)) }
 }
 
 pub(super) fn genes(found: &Findings) -> Section {
@@ -23,22 +24,24 @@ pub(super) fn genes(found: &Findings) -> Section {
     genes.sort_by_key(|(call, gene)| (call.status.min(Status::Gain), !gene.is_usual_target, call.status));
     let row = |gene: &GeneCall| {
         let interval = match (gene.copies_low, gene.copies_high) {
-            (Some(low), Some(high)) => Cell::number(low.into(), format!("{low:.1}\u{2013}{high:.1}")),
+            (Some(low), Some(high)) => {
+                Cell::number(low.into(), format!("{:.1}\u{2013}{:.1}", finite(low), finite(high)))
+            }
             (low, _) => number(low, |low| format!("{low:.0} or more")),
         };
         [
             gene.gene.as_str().into(),
             gene.place()
                 .map_or(String::new(), |place| {
-                    format!("chr{}:{:.1}\u{a0}Mb", place.chrom, f64::from(place.start) / 1e6)
+                    format!("chr{}:{:.1}\u{a0}Mb", place.chrom, Decimal(f64::from(place.start) / 1e6))
                 })
                 .into(),
             in_words(gene.status).into(),
-            number(gene.log2, |log2| format!("{log2:.2}")),
-            number(gene.copies, |copies| format!("{copies:.1}")),
+            number(gene.log2, |log2| format!("{:.2}", Decimal(log2))),
+            number(gene.copies, |copies| format!("{:.1}", Decimal(copies))),
             interval,
             number(gene.event_width, width),
-            number(gene.least_visible_copies, |copies| format!("{:.0}", copies.ceil())),
+            number(gene.least_visible_copies, |copies| (copies.ceil() as u64).to_string()),
         ]
     };
     let header = [

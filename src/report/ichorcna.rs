@@ -6,7 +6,7 @@ use std::fmt;
 use std::io::{self, Write};
 
 use super::findings::Findings;
-use super::tsv::{OrNa, finite};
+use super::tsv::{Decimal, OrNa, finite};
 use crate::estimate::Call;
 use crate::estimate::segments::{Segment, relative_log2};
 use crate::genome::{Bin, Chrom};
@@ -116,8 +116,8 @@ fn place(found: &Findings, segment: &Segment) -> String {
     format!("{}\t{}\t{}\t{}", found.measures.file_stem, segment.chrom, segment.start + 1, segment.end)
 }
 
-fn unrounded(found: &Findings, chrom: Chrom, log2: f32) -> f64 {
-    found.unrounded_copies(chrom, log2).max(MIN_COPIES)
+fn unrounded(found: &Findings, chrom: Chrom, log2: f32) -> Decimal {
+    Decimal(found.unrounded_copies(chrom, log2).max(MIN_COPIES))
 }
 
 /// The copy number and its event. On a man's X, one copy is `NEUT`.

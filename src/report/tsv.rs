@@ -19,9 +19,30 @@ impl<T: fmt::Display> fmt::Display for OrNa<T> {
     }
 }
 
-/// A number, or `NA` for NaN.
-pub(super) fn finite(value: f32) -> OrNa<f32> {
-    OrNa(value.is_finite().then_some(value))
+/// A number to the precision of its format, or `NA` for NaN. The standard formatter is exact, and several times slower.
+pub(super) struct Decimal(pub f64);
+
+impl fmt::Display for Decimal {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let places = f.precision().unwrap_or(1).clamp(1, 9);
+        let mut units = match self.0.abs() {
+            size @ ..1e9 => (size * f64::from(10_u32.pow(places as u32)) + 0.5) as u64,
+            size if size.is_finite() => return self.0.fmt(f),
+            _ => return f.write_str("NA"),
+        };
+        let (is_negative, mut text) = (self.0 < 0.0 && units > 0, [b'-'; 24]);
+        let (mut start, point) = (text.len(), text.len() - places - 1);
+        while units > 0 || start >= point {
+            start -= 1;
+            (text[start], units) = if start == point { (b'.', units) } else { (b'0' + (units % 10) as u8, units / 10) };
+        }
+        f.write_str(str::from_utf8(&text[start - usize::from(is_negative)..]).map_err(|_| fmt::Error)?)
+    }
+}
+
+/// A number that may be NaN or absent.
+pub(super) fn finite(value: impl Into<Option<f32>>) -> Decimal {
+    Decimal(value.into().map_or(f64::NAN, f64::from))
 }
 
 pub(super) fn write_segments(found: &Findings, out: &mut dyn Write) -> io::Result<()> {
@@ -63,12 +84,12 @@ pub(super) fn write_genes(found: &Findings, out: &mut dyn Write) -> io::Result<(
             OrNa(gene.start),
             OrNa(gene.end),
             gene.status,
-            OrNa(gene.log2)
+            finite(gene.log2)
         )?;
         [gene.copies, gene.copies_low, gene.copies_high]
             .into_iter()
-            .try_for_each(|copies| write!(out, "\t{:.2}", OrNa(copies)))?;
-        writeln!(out, "\t{}\t{:.1}", OrNa(gene.event_width), OrNa(gene.least_visible_copies))?;
+            .try_for_each(|copies| write!(out, "\t{:.2}", finite(copies)))?;
+        writeln!(out, "\t{}\t{:.1}", OrNa(gene.event_width), finite(gene.least_visible_copies))?;
     }
     Ok(())
 }
@@ -92,5 +113,18 @@ struct State(Option<CopyCall>);
 impl fmt::Display for State {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "{}\t{}", OrNa(self.0.map(|call| call.copies)), OrNa(self.0.map(|call| call.direction)))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn decimals_are_those_of_the_standard_formatter() {
+        for value in [0.0, 0.00012, -0.5, 0.99996, -12.34567, 999_999_999.9, 3e12] {
+            assert_eq!(format!("{0:.4} {0:.1}", Decimal(value)), format!("{value:.4} {value:.1}"));
+        }
+        assert_eq!(format!("{:.2} {:.2}", Decimal(-0.001), finite(None)), "0.00 NA");
     }
 }

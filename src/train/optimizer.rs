@@ -93,7 +93,7 @@ impl Optimizer {
         let correction = unbias(SQUARE_MOMENTUM).sqrt() / unbias(MOMENTUM);
 
         let (layers, heads) = (network.layers(), network.output_layers().map(|layer| layer.offset));
-        let mut rest = [&mut network.parameters[..], &mut self.momentum[..], &mut self.squares[..]];
+        let mut rest = [&mut network.parameters.to_mut()[..], &mut self.momentum[..], &mut self.squares[..]];
         let own = |layer: Layer| {
             let size = ..layer.biases().end - layer.offset;
             (layer, rest.each_mut().map(|values| values.split_off_mut(size).expect("layers tile the parameters")))

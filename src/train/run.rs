@@ -110,7 +110,7 @@ fn run_stage(
         if saved.parameter_count != network.parameter_count() {
             return Err(foreign());
         }
-        [network.parameters, optimizer.momentum, optimizer.squares] = saved.state;
+        [*network.parameters.to_mut(), optimizer.momentum, optimizer.squares] = saved.state;
         (optimizer.steps, smoothed_loss, best) = (saved.steps, saved.smoothed_loss, saved.best);
     }
 
@@ -141,7 +141,7 @@ fn run_stage(
                     score,
                     loss: validation.loss,
                     examples: optimizer.examples(),
-                    parameters: network.parameters.clone(),
+                    parameters: network.parameters.to_vec(),
                 });
             }
             smoothed_loss = smoothed.is_finite().then_some(smoothed);
@@ -150,7 +150,7 @@ fn run_stage(
             report(Progress { examples: optimizer.examples(), total: schedule.examples, loss, validation }).is_break();
         // The first step saves too, so that an unwritable output fails at once.
         if stop || saved_at.is_none_or(|time| time.elapsed() > CHECKPOINT_EVERY) {
-            let state = [&network.parameters, &optimizer.momentum, &optimizer.squares].map(Vec::clone);
+            let state = [&network.parameters[..], &optimizer.momentum, &optimizer.squares].map(<[f32]>::to_vec);
             let (steps, parameter_count) = (optimizer.steps, network.parameter_count());
             Checkpoint {
                 recipe: text.clone(),
@@ -170,7 +170,7 @@ fn run_stage(
     }
 
     let best = best.ok_or(TrainError::Diverged(optimizer.examples()))?;
-    network.parameters = best.parameters;
+    network.parameters = best.parameters.into();
     let mut sources = world.sources.clone();
     sources.extend(earlier.sources.into_iter().filter(|source| !world.sources.contains(source)));
     let model = Model {

@@ -95,7 +95,7 @@ fn calibration_runs_without_the_recipes_files_and_tells_a_good_model_from_a_dama
     assert!(blanks > 0 && (ranked("fraction"), ranked("ploidy")) == (400, 400 - blanks));
     assert!(good["by_depth"].as_array().unwrap().len() > 3 && good["by_fraction"][0]["cases"] == blanks);
 
-    lab.save_model(|model| model.network.parameters.iter_mut().for_each(|weight| *weight *= 0.2));
+    lab.save_model(|model| model.network.parameters.to_mut().iter_mut().for_each(|weight| *weight *= 0.2));
     let (damaged, _) = lab.validate("calibration -n 400 --model changed.model");
     assert!(number(&damaged["mae"]) > 2.0 * number(&good["mae"]));
 
