@@ -2,7 +2,7 @@
 
 It takes the steps of ctfrac's simulator and correction that are tensor operations, on random patterns of the real
 sizes. It leaves out the rest, in PyTorch's favour: mixing clones, the search for breakpoints, the second background
-fit, germline events, missing bins and the lift between builds.
+fit, mappability, events, missing bins and the lift between builds.
 """
 
 import itertools
@@ -15,7 +15,7 @@ from torch.nn import functional
 from torch_network import Batch
 
 BINS, MEASURED, WINDOW = 5856, 4800, 32
-NOISE_PATTERNS, REGRESSORS, PIECES, PERIODS, HISTOGRAM, SCALARS = 14, 27, 96, 56, 48, 16
+NOISE_PATTERNS, REGRESSORS, PIECES, PERIODS, HISTOGRAM, SCALARS = 14, 27, 96, 56, 48, 46
 # The 500 kb bins in one of a sample's, as often as in the default recipe.
 COARSENESS = [1, 2, 1, 2, 5, 1, 2, 1, 2, 10, 1, 2]
 

@@ -91,13 +91,18 @@ class Network(nn.Module):
         return call - density[present].sum()
 
 
+def bounded(raw: Tensor) -> Tensor:
+    """As in ctfrac, the gradient passes through the bounds, so that an output beyond them can come back."""
+    return raw + (raw.clamp(-8, 8) - raw).detach()
+
+
 class Spline:
     """A distribution on the line for each row of `raw`: an affine map, a logistic, then a spline onto a uniform."""
 
     def __init__(self, raw: Tensor, centre: Tensor | float, unit: float) -> None:
         location, log_width, widths, heights, log_slopes = raw.double().split([1, 1, KNOTS, KNOTS, KNOTS + 1], 1)
-        self.location, self.width = centre + unit * location[:, 0], unit * log_width[:, 0].clamp(-8, 8).exp()
-        slopes = log_slopes.clamp(-8, 8).exp()
+        self.location, self.width = centre + unit * location[:, 0], unit * bounded(log_width[:, 0]).exp()
+        slopes = bounded(log_slopes).exp()
         # nflows takes the slopes through a softplus.
         self.knots = widths, heights, slopes + torch.log(-torch.expm1(-slopes))
 
