@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Makes the shipped noise model and model again, from the public training data.
+"""Makes the shipped noise model and models again, from the public training data.
 
     rebuild.py DATA [--ctfrac BINARY] [--data-only]
 
@@ -58,6 +58,7 @@ def main() -> None:
     for job in (
         ["fit-noise", str(LAID_OUT / "controls"), "-o", str(ASSETS / "controls.noise")],
         ["train", str(RECIPES / "default.toml"), "-o", str(ASSETS / "default.model")],
+        ["train", str(RECIPES / "capture.toml"), "-o", str(ASSETS / "capture.model")],
     ):
         if status := subprocess.run([*ctfrac, *job]).returncode:
             sys.exit(status)

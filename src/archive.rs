@@ -148,9 +148,9 @@ fn checksum(bytes: &[u8]) -> Option<(Range<usize>, String)> {
 }
 
 /// Twelve hexadecimal digits that identify a list of arrays.
-pub fn fingerprint<'a>(arrays: impl IntoIterator<Item = &'a [f32]>) -> String {
+pub(crate) fn digest<'a, T: bytemuck::Pod>(arrays: impl IntoIterator<Item = &'a [T]>) -> String {
     let mut hash = Sha256::new();
-    arrays.into_iter().for_each(|values| hash.update(bytemuck::cast_slice::<f32, u8>(values)));
+    arrays.into_iter().for_each(|values| hash.update(bytemuck::cast_slice::<T, u8>(values)));
     hash.finalize()[..6].iter().map(|byte| format!("{byte:02x}")).collect()
 }
 
@@ -173,6 +173,11 @@ impl ArrayWriter {
         self.0.push((name.into(), Dtype::F32, values.iter().flat_map(|value| value.to_le_bytes()).collect()));
     }
 
+    /// Stores whole numbers.
+    pub fn whole(&mut self, name: impl Into<String>, values: &[u32]) {
+        self.0.push((name.into(), Dtype::U32, values.iter().flat_map(|value| value.to_le_bytes()).collect()));
+    }
+
     /// Stores `values` to three significant figures, in half the space.
     pub fn compact(&mut self, name: impl Into<String>, values: &[f32]) {
         let bytes = values.iter().flat_map(|&value| f16::from_f32(value).to_le_bytes());
@@ -187,6 +192,13 @@ pub struct ArrayReader<'a> {
 }
 
 impl ArrayReader<'_> {
+    /// The array of whole numbers `name`.
+    pub fn whole(&self, name: &str) -> Result<Vec<u32>, String> {
+        let view = self.tensors.tensor(name).ok().filter(|view| view.dtype() == Dtype::U32);
+        let view = view.ok_or_else(|| format!("the array {name} is missing"))?;
+        Ok(view.data().as_chunks().0.iter().map(|&bytes| u32::from_le_bytes(bytes)).collect())
+    }
+
     /// The array `name`, which must hold `length` values.
     pub fn get(&self, name: &str, length: usize) -> Result<Vec<f32>, String> {
         let view = self.tensors.tensor(name).map_err(|_| format!("the array {name} is missing"))?;

@@ -9,6 +9,7 @@ from pathlib import Path
 from snakemake.exceptions import WorkflowError
 
 Row = dict[str, str]
+FILE_COLUMNS = ("file", "normal")
 
 
 def file_stem(name: str) -> str:
@@ -38,11 +39,18 @@ def read_sheet(path: Path) -> dict[str, Row]:
     faults += [
         f"the sample {name!r} has {count} rows; give each its own name" for name, count in names.items() if count > 1
     ]
-    files = [row["file"] for row in rows if "{" in row["file"]]
+    files = [row[column] for row in rows for column in FILE_COLUMNS if "{" in row.get(column, "")]
     faults += [f"Snakemake would take the braces in {file!r} for a wildcard; rename the file" for file in files]
     if faults:
         raise WorkflowError("\n".join(f"{path}: {fault}" for fault in faults))
-    return {file_stem(row["sample"]): row | {"file": str(path.parent / row["file"])} for row in rows}
+    for row in rows:
+        row.update({column: str(path.parent / row[column]) for column in FILE_COLUMNS if row.get(column)})
+    return {file_stem(row["sample"]): row for row in rows}
+
+
+def normals_of(rows: dict[str, Row]) -> dict[str, Row]:
+    """A row for each matched normal, by a file stem of its own."""
+    return {file_stem(row["normal"]): {"file": row["normal"]} for row in rows.values() if row.get("normal")}
 
 
 def write_counted_sheet(rows: dict[str, Row], folder: str, path: Path) -> None:
@@ -51,6 +59,9 @@ def write_counted_sheet(rows: dict[str, Row], folder: str, path: Path) -> None:
     The other columns go to ctfrac as they were typed.
     """
     counted = [row | {"file": f"{folder}/{stem}.wig"} for stem, row in rows.items()]
+    for row in counted:
+        if row.get("normal"):
+            row["normal"] = f"normals/{file_stem(row['normal'])}.wig" if folder == "samples" else ""
     with path.open("w", newline="", encoding="utf-8") as file:
         writer = csv.DictWriter(file, list(counted[0]), delimiter="\t")
         writer.writeheader()

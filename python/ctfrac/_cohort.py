@@ -6,9 +6,7 @@ from collections.abc import Iterable
 from typing import Any, TypedDict
 
 from . import _native
-from ._estimate import SHIPPED
-
-Path = str | os.PathLike[str]
+from ._estimate import SHIPPED, Path, optional
 
 
 class Courses(TypedDict):
@@ -30,13 +28,14 @@ def panel(
     min_mapq: int | None = None,
     fragment_length: tuple[int, int] | None = None,
     column: str | None = None,
+    targets: Path | None = None,
 ) -> str:
     """Saves a panel of cancer-free controls, or of unselected `patients`, at `out`, and returns its report.
 
     `paths` are files or folders. The options are those of `ctfrac panel`.
     """
-    inputs = (_listed(paths), _optional(sheet), patient_column, None)
-    keywords = (genome, None, min_mapq, fragment_length, column)
+    inputs = (_listed(paths), optional(sheet), patient_column, None)
+    keywords = (genome, None, min_mapq, fragment_length, column, optional(targets))
     return _native.panel(model or SHIPPED, inputs, os.fspath(out), patients, keywords)
 
 
@@ -54,17 +53,16 @@ def track(
     min_mapq: int | None = None,
     fragment_length: tuple[int, int] | None = None,
     column: str | None = None,
+    targets: Path | None = None,
+    normal: Path | None = None,
 ) -> Courses:
     """Follows one patient's `paths`, in order of time, or a `sheet` of patients. The options are `ctfrac track`'s."""
-    inputs = (_listed(paths), _optional(sheet), patient_column, time_column)
-    keywords = (genome, sex, min_mapq, fragment_length, column)
-    courses: Courses = json.loads(_native.follow(model or SHIPPED, inputs, (response_cut, landmark_day), keywords))
+    inputs = (_listed(paths), optional(sheet), patient_column, time_column)
+    keywords = (genome, sex, min_mapq, fragment_length, column, optional(targets))
+    rule = (response_cut, landmark_day)
+    courses: Courses = json.loads(_native.follow(model or SHIPPED, inputs, optional(normal), rule, keywords))
     return courses
 
 
 def _listed(paths: Path | Iterable[Path]) -> list[str]:
     return [os.fspath(paths)] if isinstance(paths, str | os.PathLike) else [os.fspath(path) for path in paths]
-
-
-def _optional(path: Path | None) -> str | None:
-    return None if path is None else os.fspath(path)

@@ -16,6 +16,7 @@ if TYPE_CHECKING:
     from numpy.typing import ArrayLike
 
 SHIPPED = _native.Model()
+Path = str | os.PathLike[str]
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,7 +34,7 @@ class Bins:
 
 
 def estimate(
-    source: str | os.PathLike[str] | Bins,
+    source: Path | Bins,
     *,
     name: str | None = None,
     model: _native.Model | None = None,
@@ -42,6 +43,8 @@ def estimate(
     min_mapq: int | None = None,
     fragment_length: tuple[int, int] | None = None,
     column: str | None = None,
+    targets: Path | None = None,
+    normal: Path | None = None,
     solution: int | None = None,
     fixed_fraction: float | None = None,
     fixed_ploidy: float | None = None,
@@ -52,12 +55,13 @@ def estimate(
     Raises `InputError` if the sample is refused.
     """
     given = _as_lists(source) if isinstance(source, Bins) else os.fspath(source)
-    keywords, chosen = (genome, sex, min_mapq, fragment_length, column), (solution, fixed_fraction, fixed_ploidy)
-    return Estimate(_native.estimate(model or SHIPPED, given, name, keywords, chosen))
+    keywords = (genome, sex, min_mapq, fragment_length, column, optional(targets))
+    chosen = (solution, fixed_fraction, fixed_ploidy)
+    return Estimate(_native.estimate(model or SHIPPED, given, name, optional(normal), keywords, chosen))
 
 
 def summaries(
-    paths: Iterable[str | os.PathLike[str]],
+    paths: Iterable[Path],
     *,
     model: _native.Model | None = None,
     genome: str | None = None,
@@ -65,6 +69,8 @@ def summaries(
     min_mapq: int | None = None,
     fragment_length: tuple[int, int] | None = None,
     column: str | None = None,
+    targets: Path | None = None,
+    normal: Path | None = None,
 ) -> list[Summary]:
     """The summary of each file, in order, worked out on every core. The options read as in `estimate`.
 
@@ -72,10 +78,13 @@ def summaries(
     """
     if isinstance(paths, str):
         raise TypeError("paths is a list of files: for one, use estimate")
-    rows = _native.summaries(
-        model or SHIPPED, [os.fspath(path) for path in paths], (genome, sex, min_mapq, fragment_length, column)
-    )
+    keywords = (genome, sex, min_mapq, fragment_length, column, optional(targets))
+    rows = _native.summaries(model or SHIPPED, [os.fspath(path) for path in paths], optional(normal), keywords)
     return [json.loads(row) for row in rows]
+
+
+def optional(path: Path | None) -> str | None:
+    return None if path is None else os.fspath(path)
 
 
 def _as_lists(bins: Bins) -> tuple[list[str], list[int], list[int], list[float], str]:

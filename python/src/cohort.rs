@@ -11,14 +11,10 @@ use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
 
 use crate::workers::Workers;
-use crate::{InputError, Keywords, Model, read_options};
+use crate::{Keywords, Model, read_options, refused};
 
 /// The paths, the sheet, and the names of its patient and time columns.
 type Inputs = (Vec<PathBuf>, Option<PathBuf>, Option<String>, Option<String>);
-
-fn refused(cause: impl ToString) -> PyErr {
-    InputError::new_err(cause.to_string())
-}
 
 /// Saves a panel at `out`, and gives its report.
 #[pyfunction]
@@ -30,7 +26,8 @@ pub fn panel(
     patients: bool,
     given: Keywords,
 ) -> PyResult<String> {
-    let ((paths, sheet, patient, time), options, workers) = (inputs, read_options(given)?, Workers::of_process()?);
+    let ((paths, sheet, patient, time), options, workers) =
+        (inputs, read_options(model, given)?, Workers::of_process()?);
     let sources =
         input::gather_patients(&paths, sheet.as_deref(), &SeriesColumns { patient, time }).map_err(refused)?;
     check_destination(&out, sources.iter().map(|source| source.path.as_path()).chain(sheet.as_deref()))
@@ -54,12 +51,16 @@ pub fn follow(
     py: Python<'_>,
     model: &Model,
     inputs: Inputs,
+    normal: Option<PathBuf>,
     rule: (f64, Option<f64>),
     given: Keywords,
 ) -> PyResult<String> {
-    let ((paths, sheet, patient, time), options, workers) = (inputs, read_options(given)?, Workers::of_process()?);
+    let ((paths, sheet, patient, time), options, workers) =
+        (inputs, read_options(model, given)?, Workers::of_process()?);
     let rule = ResponseRule { cut: rule.0, landmark_day: rule.1 }.checked().map_err(PyValueError::new_err)?;
-    let sources = input::gather_series(&paths, sheet.as_deref(), &SeriesColumns { patient, time }).map_err(refused)?;
+    let mut sources =
+        input::gather_series(&paths, sheet.as_deref(), &SeriesColumns { patient, time }).map_err(refused)?;
+    normal.iter().try_for_each(|normal| input::give_normal(&mut sources, normal)).map_err(refused)?;
     let patients = track::by_patient(sources).map_err(refused)?;
     track::check_landmark(&patients, rule).map_err(refused)?;
     let (faults, courses) = py.detach(|| {

@@ -9,7 +9,7 @@ use std::borrow::Cow;
 use std::path::PathBuf;
 
 use ctfrac::archive::Stored;
-use ctfrac::input::{Choice, FINE_BIN, ReadOptions};
+use ctfrac::input::{Choice, FINE_BIN, MatchedNormal, ReadOptions, read_targets};
 use ctfrac::network;
 use ctfrac::panel::{Assay, Panel};
 use pyo3::exceptions::PyValueError;
@@ -56,10 +56,11 @@ impl Model {
     }
 }
 
-/// The keywords `genome`, `sex`, `min_mapq`, `fragment_length` and `column`.
-type Keywords = (Option<String>, Option<String>, Option<u8>, Option<[u32; 2]>, Option<String>);
+/// The keywords `genome`, `sex`, `min_mapq`, `fragment_length`, `column` and `targets`.
+type Keywords = (Option<String>, Option<String>, Option<u8>, Option<[u32; 2]>, Option<String>, Option<PathBuf>);
 
-fn read_options((genome, sex, min_mapq, fragment_length, column): Keywords) -> PyResult<ReadOptions> {
+fn read_options(model: &Model, keywords: Keywords) -> PyResult<ReadOptions> {
+    let (genome, sex, min_mapq, fragment_length, column, targets) = keywords;
     let genome = genome.map(|build| build.parse::<ctfrac::genome::Build>()).transpose();
     let options = ReadOptions {
         genome: genome.map_err(PyValueError::new_err)?,
@@ -71,17 +72,32 @@ fn read_options((genome, sex, min_mapq, fragment_length, column): Keywords) -> P
         min_mapq: min_mapq.unwrap_or(ReadOptions::default().min_mapq),
         fragment_length: fragment_length.map(|[shortest, longest]| shortest..=longest),
         fine_bin_size: None,
+        targets: targets.as_deref().map(read_targets).transpose().map_err(refused)?.map(Into::into),
         column,
     };
     if options.fragment_length.as_ref().is_some_and(|lengths| lengths.is_empty()) {
         return Err(PyValueError::new_err("fragment_length is the shortest length, then the longest: (90, 150)"));
     }
-    Ok(options)
+    Ok(model.0.with_dependent(|_, assay| assay.read_options(options)))
+}
+
+fn refused(cause: impl ToString) -> PyErr {
+    InputError::new_err(cause.to_string())
 }
 
 impl Model {
-    fn answer(&self, source: &Source, name: Option<String>, options: &ReadOptions) -> Result<Estimate, String> {
-        let sample = source.read(name, options)?;
+    fn answer(
+        &self,
+        source: &Source,
+        name: Option<String>,
+        normal: Option<&MatchedNormal>,
+        options: &ReadOptions,
+    ) -> Result<Estimate, String> {
+        let mut sample = source.read(name, options)?;
+        if let Some(normal) = normal {
+            let name = sample.name.clone();
+            sample = normal.attach_to(sample, options).map_err(|cause| format!("{name}: {cause}"))?;
+        }
         self.0.with_dependent(|_, assay| assay.estimate(&sample)).map(Estimate).map_err(|cause| cause.to_string())
     }
 }
@@ -92,22 +108,33 @@ fn estimate(
     model: &Model,
     source: Source,
     name: Option<String>,
+    normal: Option<PathBuf>,
     given: Keywords,
     chosen: (Option<usize>, Option<f64>, Option<f64>),
 ) -> PyResult<Estimate> {
     let (options, workers) =
-        (ReadOptions { fine_bin_size: Some(FINE_BIN), ..read_options(given)? }, Workers::of_process()?);
+        (ReadOptions { fine_bin_size: Some(FINE_BIN), ..read_options(model, given)? }, Workers::of_process()?);
     let choice =
         Choice { solution: chosen.0, fraction: chosen.1, ploidy: chosen.2 }.checked().map_err(PyValueError::new_err)?;
-    let answer = || model.answer(&source, name, &options)?.0.choosing(choice).map_err(|cause| cause.to_string());
+    let normal = normal.as_deref().map(MatchedNormal::new);
+    let answer = || {
+        model.answer(&source, name, normal.as_ref(), &options)?.0.choosing(choice).map_err(|cause| cause.to_string())
+    };
     py.detach(|| workers.run(answer)).map(Estimate).map_err(InputError::new_err)
 }
 
 /// Each file's summary as JSON. The faults of all files are raised together.
 #[pyfunction]
-fn summaries(py: Python<'_>, model: &Model, paths: Vec<PathBuf>, given: Keywords) -> PyResult<Vec<String>> {
-    let options = read_options(given)?;
-    let summary = |path| model.answer(&Source::File(path), None, &options).map(|estimate| estimate.summary());
+fn summaries(
+    py: Python<'_>,
+    model: &Model,
+    paths: Vec<PathBuf>,
+    normal: Option<PathBuf>,
+    given: Keywords,
+) -> PyResult<Vec<String>> {
+    let (options, normal) = (read_options(model, given)?, normal.as_deref().map(MatchedNormal::new));
+    let summary =
+        |path| model.answer(&Source::File(path), None, normal.as_ref(), &options).map(|estimate| estimate.summary());
     all_or_faults(Workers::of_process()?.map(py, paths, summary)?)
 }
 

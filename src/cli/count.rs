@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use anyhow::{Context, Result};
 use ctfrac::files::{refuse_to_replace, write_atomically};
 use ctfrac::genome::Build;
-use ctfrac::input::{self, ReadOptions, ReadStats};
+use ctfrac::input::{self, Capture, ReadOptions, ReadStats};
 
 use super::inputs::{ReadArgs, parse_bin_size};
 
@@ -32,30 +32,36 @@ impl Args {
     /// Writes the wig, and says on standard error what became of the records.
     pub fn run(self) -> Result<()> {
         let file = self.file.display();
-        self.output.iter().try_for_each(|output| refuse_to_replace(output, [self.file.as_path()]))?;
+        self.output
+            .iter()
+            .try_for_each(|output| refuse_to_replace(output, self.read.path().into_iter().chain([&*self.file])))?;
         let sample = input::read_any_depth(
             &self.file,
-            &ReadOptions { fine_bin_size: Some(self.bin_size), ..self.read.options() },
+            &ReadOptions { fine_bin_size: Some(self.bin_size), ..self.read.options()? },
         )?;
         let counted = sample.fine.zip(sample.reads);
         let (counts, stats) = counted
             .with_context(|| format!("{file}: this holds bins, not reads; `ctfrac estimate` takes it as it is"))?;
+        let write = |out: &mut dyn Write| input::write_counts(&counts, self.bin_size, sample.capture.as_deref(), out);
         match &self.output {
-            Some(path) => write_atomically(path, |out| counts.write_wig(self.bin_size, out))?,
+            Some(path) => write_atomically(path, write)?,
             None => {
                 let mut out = BufWriter::new(io::stdout().lock());
-                counts.write_wig(self.bin_size, &mut out)?;
+                write(&mut out)?;
                 out.flush()?;
             }
         }
-        Ok(report(&stats, counts.build, &mut io::stderr().lock())?)
+        Ok(report(&stats, counts.build, sample.capture.as_deref(), &mut io::stderr().lock())?)
     }
 }
 
-fn report(stats: &ReadStats, build: Build, out: &mut dyn Write) -> io::Result<()> {
+fn report(stats: &ReadStats, build: Build, capture: Option<&Capture>, out: &mut dyn Write) -> io::Result<()> {
     writeln!(out, "{:>12} records ({build})\n{:>12} counted", stats.records, stats.counted)?;
     for (reason, number) in stats.left_out.iter().filter(|(_, number)| *number > 0) {
         writeln!(out, "{number:>12} left out: {reason}")?;
+    }
+    if let Some(capture) = capture {
+        writeln!(out, "The counts are {capture}.")?;
     }
     if let Some(lengths) = &stats.size_selection {
         let (shortest, longest) = (lengths.start(), lengths.end());

@@ -19,9 +19,13 @@ pub struct Args {
     #[arg(value_name = "FILE", required_unless_present = "sheet")]
     files: Vec<PathBuf>,
 
-    /// A sample sheet with a column of paths, and optionally sample, sex, solution, fixed_fraction and fixed_ploidy
+    /// A sample sheet with a column of paths, and optionally sample, sex, normal, solution, fixed_fraction and fixed_ploidy
     #[arg(long, value_name = "FILE")]
     sheet: Option<PathBuf>,
+
+    /// The same patient's blood cells or normal tissue, in any input format, where no sheet gives one
+    #[arg(long, value_name = "FILE")]
+    normal: Option<PathBuf>,
 
     /// Also write reports, plots, genes, segments, VCF, JSON and ichorCNA's files into this folder
     #[arg(short, long, value_name = "DIR")]
@@ -56,12 +60,13 @@ pub struct Args {
 
 impl Args {
     pub fn run(self) -> Result<()> {
-        let sources = input::gather(&self.files, self.sheet.as_deref())?;
+        let mut sources = input::gather(&self.files, self.sheet.as_deref())?;
+        self.normal.iter().try_for_each(|normal| input::give_normal(&mut sources, normal))?;
         let choice = Choice { solution: self.solution, fraction: self.fixed_fraction, ploidy: self.fixed_ploidy };
         let (choice, assay) = (choice.checked().map_err(|problem| anyhow!(problem))?, self.model.assay()?);
         let genes = self.genes.as_deref().map(input::read_genes).transpose()?;
-        let options =
-            ReadOptions { fine_bin_size: self.out.is_some().then_some(input::FINE_BIN), ..self.read.options() };
+        let fine_bin_size = self.out.is_some().then_some(input::FINE_BIN);
+        let options = assay.read_options(ReadOptions { fine_bin_size, ..self.read.options()? });
         let shared = SharedBackground::default();
         let estimate = |source: &Source| -> Result<_> {
             let estimate = assay.estimate(&source.read(&options)?)?;
@@ -73,7 +78,8 @@ impl Args {
             Some(folder) => {
                 let inputs = sources
                     .iter()
-                    .map(|source| source.path.as_path())
+                    .flat_map(Source::paths)
+                    .chain(self.read.path())
                     .chain(self.sheet.as_deref())
                     .chain(self.genes.as_deref())
                     .chain(self.model.paths());

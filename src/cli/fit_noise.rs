@@ -28,7 +28,7 @@ pub struct Args {
 impl Args {
     pub fn run(self) -> Result<()> {
         check_destination(&self.out, NoiseModel::inputs(&self.folders)?.iter().map(PathBuf::as_path))?;
-        let model = NoiseModel::fit_folders(&self.folders, &self.read.options())?;
+        let model = NoiseModel::fit_folders(&self.folders, &self.read.options()?)?;
         model.save(&self.out)?;
         let row = |batch: &Batch| {
             let (controls, components) = (batch.controls.len().to_string(), batch.components().to_string());

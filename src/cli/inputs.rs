@@ -1,10 +1,10 @@
 //! The flags that say how to read inputs, which every subcommand that reads samples shares.
 
 use std::ops::RangeInclusive;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use ctfrac::genome::{Build, Grid, Sex};
-use ctfrac::input::ReadOptions;
+use ctfrac::input::{InputError, ReadOptions, read_targets};
 
 /// How to read inputs.
 #[derive(Clone, Debug, clap::Args)]
@@ -33,19 +33,29 @@ pub struct ReadArgs {
     /// The column of values in tables of bins: its name, or its number from 1 [default: found by its name]
     #[arg(long, value_name = "NAME")]
     column: Option<String>,
+
+    /// The baits of a capture panel or an exome, as BED in the samples' build: reads are counted away from them
+    #[arg(long, value_name = "BED")]
+    targets: Option<PathBuf>,
 }
 
 impl ReadArgs {
     /// The flags as the library takes them.
-    pub fn options(&self) -> ReadOptions {
-        ReadOptions {
+    pub fn options(&self) -> Result<ReadOptions, InputError> {
+        Ok(ReadOptions {
             genome: self.genome,
             sex: self.sex,
             min_mapq: self.min_mapq,
             fragment_length: self.fragment_length.clone(),
             column: self.column.clone(),
             fine_bin_size: None,
-        }
+            targets: self.targets.as_deref().map(read_targets).transpose()?.map(Into::into),
+        })
+    }
+
+    /// The file that the flags name.
+    pub fn path(&self) -> Option<&Path> {
+        self.targets.as_deref()
     }
 }
 

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 
 use anyhow::{Result, ensure};
 use ctfrac::archive::{Stored, check_destination};
-use ctfrac::input::{self, SeriesColumns};
+use ctfrac::input::{self, SeriesColumns, Source};
 use ctfrac::panel::Panel;
 use ctfrac::report::describe_panel;
 
@@ -47,10 +47,10 @@ impl Args {
     pub fn run(self) -> Result<()> {
         let named = SeriesColumns { patient: self.patient_column, time: None };
         let sources = input::gather_patients(&self.controls, self.sheet.as_deref(), &named)?;
-        let inputs = sources.iter().map(|source| source.path.as_path());
+        let inputs = sources.iter().flat_map(Source::paths).chain(self.read.path());
         check_destination(&self.out, inputs.chain(self.sheet.as_deref()).chain(self.model.path()))?;
         Panel::check_count(sources.len(), self.patients)?;
-        let (model, options) = (self.model.model()?, self.read.options());
+        let (model, options) = (self.model.model()?, self.read.options()?);
         let (faults, samples) = progress::each(&sources, "samples", |source| Ok(source.read(&options)?));
         ensure!(faults.is_empty(), faults.join("\n"));
         let built = if self.patients { Panel::from_patients(model, &samples)? } else { Panel::build(model, &samples)? };

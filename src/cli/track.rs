@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use anyhow::{Result, anyhow, ensure};
 use ctfrac::estimate::Estimate;
 use ctfrac::files::refuse_to_replace;
-use ctfrac::input::{self, ReadOptions, SeriesColumns};
+use ctfrac::input::{self, ReadOptions, SeriesColumns, Source};
 use ctfrac::panel::SharedBackground;
 use ctfrac::report::{self, Courses, Format};
 use ctfrac::track::{self, ResponseRule, Tissue, Tracker};
@@ -22,7 +22,7 @@ pub struct Args {
     #[arg(value_name = "FILE", required_unless_present = "sheet")]
     files: Vec<PathBuf>,
 
-    /// A sample sheet with a column of paths, and optionally of names, patients, and dates or days
+    /// A sample sheet with a column of paths, and optionally of names, patients, normals, and dates or days
     #[arg(long, value_name = "FILE")]
     sheet: Option<PathBuf>,
 
@@ -33,6 +33,10 @@ pub struct Args {
     /// The sheet's column of dates, days, weeks or cycles, or none if its rows are in order [default: found by its name]
     #[arg(long, value_name = "NAME", requires = "sheet")]
     time_column: Option<String>,
+
+    /// The same patient's blood cells or normal tissue, in any input format, where no sheet gives one
+    #[arg(long, value_name = "FILE")]
+    normal: Option<PathBuf>,
 
     /// The least fall from the first draw that is a molecular response, 0 to 1
     #[arg(long, value_name = "F", default_value_t = ResponseRule::default().cut)]
@@ -71,9 +75,12 @@ impl Args {
             .checked()
             .map_err(|problem| anyhow!(problem))?;
         let named = SeriesColumns { patient: self.patient_column.clone(), time: self.time_column.clone() };
-        let patients = track::by_patient(input::gather_series(&self.files, self.sheet.as_deref(), &named)?)?;
+        let mut sources = input::gather_series(&self.files, self.sheet.as_deref(), &named)?;
+        self.normal.iter().try_for_each(|normal| input::give_normal(&mut sources, normal))?;
+        let patients = track::by_patient(sources)?;
         track::check_landmark(&patients, rule)?;
-        let (assay, options) = (self.model.assay()?, self.read.options());
+        let assay = self.model.assay()?;
+        let options = assay.read_options(self.read.options()?);
         let tracker = Tracker::new(assay.model());
         let names: Vec<_> = patients.iter().map(|draws| draws[0].patient.as_deref()).collect();
         let tissues = match self.tissue(&options, &tracker)? {
@@ -83,8 +90,9 @@ impl Args {
         if let Some(folder) = &self.out {
             report::prepare_folder(folder, [])?;
             let others = [&self.sheet, &self.tumor, &self.tumor_segments].into_iter().flatten();
-            let inputs = others.chain(patients.iter().flatten().map(|source| &source.path)).map(PathBuf::as_path);
-            Courses::paths(folder).iter().try_for_each(|path| refuse_to_replace(path, inputs.clone()))?;
+            let draws = patients.iter().flatten().flat_map(Source::paths);
+            let inputs: Vec<_> = others.map(PathBuf::as_path).chain(self.read.path()).chain(draws).collect();
+            Courses::paths(folder).iter().try_for_each(|path| refuse_to_replace(path, inputs.iter().copied()))?;
         }
 
         let (bar, shared) = (

@@ -169,11 +169,12 @@ impl SpikeIn {
             seed: self.common.seed,
         };
         settings.check()?;
-        let (sources, options) = (input::gather(&self.controls, None)?, self.read.options());
+        let (sources, options) = (input::gather(&self.controls, None)?, self.read.options()?);
         // --genome is about the controls, and speaks for the tumours only if their table cannot tell.
         let read = |path| read_segments(path, None).or_else(|_| read_segments(path, options.genome));
         let tumors = self.tumors.as_deref().map(read).transpose()?;
         self.common.run(|assay| {
+            let options = assay.read_options(options.clone());
             let controls = all(&sources, |source| Ok(source.read(&options)?))?;
             let experiment = spike_in::Experiment::new(assay, controls, tumors, settings)?;
             let bar = progress::bar(experiment.size() as u64, "cases");
@@ -191,8 +192,10 @@ impl Agreement {
             "{table}: it has no `file` column, so give the samples' files too"
         );
         let sources = input::gather(&self.files, as_sheet.then_some(self.table.as_path()))?;
-        let (experiment, options) = (agreement::Experiment::new(sources, references, self.scale)?, self.read.options());
+        let (experiment, options) =
+            (agreement::Experiment::new(sources, references, self.scale)?, self.read.options()?);
         self.common.run(|assay| {
+            let options = assay.read_options(options);
             let estimate = |source: &Source| Ok(Summary::from(&assay.estimate(&source.read(&options)?)?));
             Ok(experiment.compare(assay, all(&experiment.sources, estimate)?, self.common.seed))
         })

@@ -8,11 +8,11 @@ use std::ops::Range;
 use serde::Serialize;
 
 use super::signature::Signature;
-use crate::genome::{Build, Tracks};
-use crate::input::{Coverage, Unit};
-use crate::network::Calibration;
+use crate::genome::{Build, Chrom, Tracks};
+use crate::input::{Coverage, Unit, is_enrichment};
+use crate::network::Model;
 use crate::numeric::median;
-use crate::profile::{EventKind, Mask, Profile};
+use crate::profile::{EventKind, Mask, Profile, Sequencing};
 
 /// Counting both mates doubles the Poisson variance, and unmarked duplicates can double it again.
 const COUNTING_VARIANCE: f32 = 4.0;
@@ -46,8 +46,12 @@ pub enum Misfit {
     Scrambled,
     /// Over half of the genome has next to no reads.
     Partial,
-    /// It is the off-target coverage of a capture panel, whose background passes for tumour.
+    /// Its reads pile up as a capture library's do, in bins too wide to leave the baits out of.
+    Enriched,
+    /// It is off-target coverage with no control, and shows no more than its background might.
     OffTarget,
+    /// It is off-target coverage and the model is for whole genomes, or the reverse.
+    OtherModel,
     /// It follows the other build's sequence better than its own.
     WrongBuild(Build),
 }
@@ -55,15 +59,17 @@ pub enum Misfit {
 impl fmt::Display for Misfit {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(match self {
-            Misfit::Noisy => "the profile is noisier than any the model was trained on: a failed library, or capture or amplicon data",
+            Misfit::Noisy => "the profile is noisier than any the model was trained on: a failed library, or capture data, which needs --targets",
             Misfit::Noiseless => "the values have no counting noise: segment means, smoothed values or a reference track, and not a sample's bins",
-            Misfit::Overdispersed => "bins vary far more than their read counts explain: capture or amplicon data, or a failed library",
-            Misfit::Spiky => "many single bins stand far from their neighbours: capture or amplicon data, or a failed library",
-            Misfit::Biased => "the GC bias is stronger than any the model was trained on: a failed library, or capture data",
+            Misfit::Overdispersed => "bins vary far more than their read counts explain: a failed library, or capture data, which needs --targets",
+            Misfit::Spiky => "many single bins stand far from their neighbours: a failed library, or capture data, which needs --targets",
+            Misfit::Biased => "the GC bias is stronger than any the model was trained on: a failed library, or capture data, which needs --targets",
             Misfit::Wavy => "coverage changes level more often than in any tumour the model was trained on: a failed or amplified library",
             Misfit::Scrambled => "the bins do not follow the genome's sequence: they are out of order, or of another build",
             Misfit::Partial => "over half of the genome has next to no reads: the file was cut to regions, or is capture data",
-            Misfit::OffTarget => "this is a capture panel's off-target coverage, whose background passes for tumour: give whole-genome data",
+            Misfit::OffTarget => "these are a capture library's off-target reads, whose background can pass for this much tumour: give a --panel of libraries with the same --targets",
+            Misfit::Enriched => "the reads pile up as a capture panel's or an exome's do: give the reads themselves, with --targets",
+            Misfit::OtherModel => "one model cannot serve both whole genomes and capture libraries: leave out --model, or train one for this kind",
             Misfit::WrongBuild(build) => return write!(f, "coverage follows the sequence of {build}: the file or --genome gives the wrong build"),
         })
     }
@@ -96,12 +102,11 @@ impl FitStatistics {
     }
 }
 
-pub(super) fn check(
-    coverage: &Coverage,
-    profile: &Profile,
-    signature: &Signature,
-    limits: &Calibration,
-) -> Vec<Misfit> {
+pub(super) fn check(coverage: &Coverage, profile: &Profile, signature: &Signature, model: &Model) -> Vec<Misfit> {
+    let (limits, is_capture) = (&model.calibration, profile.sequencing != Sequencing::WholeGenome);
+    if is_capture != model.network.architecture.capture {
+        return vec![Misfit::OtherModel];
+    }
     let (own, other) = (coverage.grid.build(), coverage.grid.build().other());
     let [own_match, other_match] = signature.matches(coverage, profile, [own, other]);
     if other_match > 1.3 * own_match + CHANCE_MATCH {
@@ -116,10 +121,11 @@ pub(super) fn check(
         PLAIN_DISPERSIONS.iter().any(|(multiple, margins)| margins.contains(&((dispersion - multiple) / doubt)));
     let unexplained = own_match < CHANCE_MATCH && !plain && is_featureless(profile);
     let findings = [
+        (!is_capture && is_enriched(profile), Misfit::Enriched),
         (measured.noise > limits.max_noise || profile.autosomal_pieces().is_empty(), Misfit::Noisy),
         (measured.noise < LEAST_NOISE && !profile.autosomal_pieces().is_empty(), Misfit::Noiseless),
         (is_mostly_empty(profile), Misfit::Partial),
-        (excess > MAX_EXCESS_NOISE, Misfit::Overdispersed),
+        (excess > MAX_EXCESS_NOISE && !is_capture, Misfit::Overdispersed),
         (measured.spike_share > limits.max_spike_share, Misfit::Spiky),
         (measured.background > limits.max_background, Misfit::Biased),
         (measured.piece_share > limits.max_piece_share, Misfit::Wavy),
@@ -139,6 +145,17 @@ fn poisson_variance(coverage: &Coverage, profile: &Profile) -> f32 {
         .filter(|(_, weight)| **weight > 0.0);
     let (inverses, bins) = measured.fold((0.0, 0.0), |(sum, bins), (count, _)| (sum + count.recip(), bins + 1.0));
     inverses / bins
+}
+
+/// Whether lone bins far above their neighbours hold as many of the reads as a capture library's baits do.
+fn is_enriched(profile: &Profile) -> bool {
+    let mut excess = [0.0; Chrom::COUNT];
+    for event in profile.events.iter().filter(|event| event.kind == EventKind::Focal && event.shift() > 1.0) {
+        excess[event.chrom.index()] += f64::from(event.ratio - event.around);
+    }
+    let rest = profile.pieces.iter().map(|piece| f64::from(piece.ratio) * piece.measured as f64);
+    let all = rest.chain(excess).sum::<f64>();
+    is_enrichment(excess.map(|excess| excess / all))
 }
 
 /// Whether there are dropouts, and they leave under half of the mappable bins.

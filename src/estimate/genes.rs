@@ -173,7 +173,7 @@ impl<'a> GeneCaller<'a> {
         if self.estimate.call == Call::Unreliable || bin.and_then(|bin| profile.other_cause_at(bin)).is_some() {
             return measured;
         }
-        let is_common = stretch.is_common_variant(profile, profile.pieces[stretch.piece].ratio);
+        let is_common = stretch.may_be_inherited(profile, profile.pieces[stretch.piece].ratio);
         let is_covered = 2 * stretch.place.overlap(place) >= place.width();
         let least_visible = normal.and_then(|normal| self.least_visible(place, normal));
         let measured = GeneCall { least_visible_copies: least_visible.map(|copies| copies as f32), ..measured };

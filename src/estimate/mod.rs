@@ -6,6 +6,7 @@ mod diagnostics;
 mod fit_check;
 mod genes;
 mod modes;
+mod normal;
 mod notes;
 mod posterior;
 pub mod segments;
@@ -22,18 +23,21 @@ pub use diagnostics::{Diagnostics, Placement};
 pub use fit_check::{FitStatistics, Misfit};
 pub use genes::{GeneCall, GeneCaller, Status};
 pub use modes::Mode;
+pub use normal::{Normal, NormalFlag};
 pub use posterior::{Interval, JointGrid, Posterior};
 
 use crate::genome::{Grid, Sex};
-use crate::input::{Choice, FineBins, ReadStats, Sample};
+use crate::input::{Capture, Choice, FineBins, ReadStats, Sample};
 use crate::network::{Features, Model};
-use crate::profile::{Corrector, Detail, Profile, Templates};
+use crate::profile::{Corrector, Detail, Event, Measurement, Profile, Sequencing, Templates};
 use signature::Signature;
 
 /// The cells along each side of the posterior's grid, from which its peaks are read.
 pub const GRID_CELLS: usize = 64;
 /// Ploidy counts as measured when its interval is under this share of the prior's width.
 const INFORMATIVE_WIDTH: f64 = 0.6;
+/// With no control to show the background of off-target reads, less tumour than this cannot be told from it.
+const LEAST_UNCONTROLLED: f64 = 0.1;
 
 /// Whether the sample holds tumour DNA.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
@@ -82,12 +86,22 @@ pub struct Estimate {
     pub fine: Option<Arc<FineBins>>,
     /// What the user chose of the fraction and ploidy.
     pub choice: Choice,
+    /// How its coverage was made, if that is the off-target coverage of a capture library.
+    pub capture: Option<Arc<Capture>>,
+    /// What became of its matched normal, if it had one.
+    pub normal: Option<Normal>,
+    /// A capture library's on-target coverage against its panel's, in order.
+    pub(crate) on_target: Vec<Measurement>,
 }
 
 impl Estimate {
     /// The profile at the finest resolution that the input was read with.
     pub fn detail(&self) -> Detail {
-        Detail::of(&self.profile, self.fine.as_deref())
+        match self.capture {
+            // Narrow off-target bins are at the mercy of single pile-ups.
+            Some(_) => Detail::overlaid(&self.profile, &self.on_target),
+            None => Detail::of(&self.profile, self.fine.as_deref()),
+        }
     }
 
     /// The tumour's share of the DNA, f p / (f p + 2 (1 - f)), at the medians.
@@ -107,6 +121,8 @@ pub struct Estimator<'m> {
     model: &'m Model,
     corrector: Corrector,
     signature: Arc<Signature>,
+    /// The targets of a panel of capture libraries, and its controls' drift.
+    off_target: Option<(String, f32)>,
 }
 
 impl<'m> Estimator<'m> {
@@ -119,6 +135,7 @@ impl<'m> Estimator<'m> {
     pub fn with_templates(model: &'m Model, more: &Templates) -> Self {
         Estimator {
             model,
+            off_target: None,
             signature: Signature::new(&model.templates).into(),
             corrector: Corrector::with_preprocessing(model.preprocessing, model.templates.extended(more)),
         }
@@ -129,8 +146,14 @@ impl<'m> Estimator<'m> {
         Estimator {
             model: self.model,
             signature: self.signature.clone(),
+            off_target: self.off_target.clone(),
             corrector: self.corrector.extended(more, grid),
         }
+    }
+
+    /// This estimator, knowing the drift of a lab's off-target reads on some targets.
+    pub(crate) fn with_drift(self, off_target: Option<(String, f32)>) -> Self {
+        Estimator { off_target, ..self }
     }
 
     /// The model.
@@ -145,12 +168,29 @@ impl<'m> Estimator<'m> {
 
     /// The result for one sample. The same sample always gives the same numbers.
     pub fn estimate(&self, sample: &Sample) -> Estimate {
-        let profile = self.corrector.correct(&sample.coverage);
-        let mut misfits = fit_check::check(&sample.coverage, &profile, &self.signature, &self.model.calibration);
-        misfits.extend(sample.is_off_target.then_some(Misfit::OffTarget));
+        let alone = self.estimate_corrected(sample, self.corrected(sample, &self.corrector, &[]));
+        match &sample.normal {
+            Some(normal) => self.with_normal(sample, normal, alone),
+            None => alone,
+        }
+    }
+
+    /// The sample's profile by `corrector`, with the `known` events left out.
+    fn corrected(&self, sample: &Sample, corrector: &Corrector, known: &[Event]) -> Profile {
+        let sequencing = sample.capture.as_ref().map_or(Sequencing::WholeGenome, |capture| {
+            let own = self.off_target.as_ref().filter(|(targets, _)| Some(targets) == capture.targets.as_ref());
+            Sequencing::OffTarget { drift: own.map(|&(_, drift)| drift) }
+        });
+        Profile { sequencing, ..corrector.correct_without(&sample.coverage, known) }
+    }
+
+    fn estimate_corrected(&self, sample: &Sample, profile: Profile) -> Estimate {
+        let misfits =
+            fit_check::check(&sample.coverage, &profile, &self.signature, self.model.serving(profile.sequencing));
         Estimate {
             reads: sample.reads.clone(),
             fine: sample.fine.clone(),
+            capture: sample.capture.clone(),
             ..self.conclude(sample.name.clone(), profile, misfits, sample.sex)
         }
     }
@@ -160,22 +200,24 @@ impl<'m> Estimator<'m> {
         self.conclude(name, profile, Vec::new(), Sex::Unknown)
     }
 
-    fn conclude(&self, sample: String, mut profile: Profile, misfits: Vec<Misfit>, sex: Sex) -> Estimate {
-        let (network, calibration) = (&self.model.network, &self.model.calibration);
+    fn conclude(&self, sample: String, mut profile: Profile, mut misfits: Vec<Misfit>, sex: Sex) -> Estimate {
+        let Model { network, calibration, .. } = self.model.serving(profile.sequencing);
         let posterior = Posterior::of(network, &Features::new(&profile, &network.architecture));
-        let call = if !misfits.is_empty() {
-            Call::Unreliable
-        } else if posterior.log_odds() > calibration.call_log_odds
-            && posterior.fraction_quantile(0.5) > calibration.call_fraction
-        {
-            Call::Detected
-        } else {
-            Call::NotDetected
+        let (tumor_fraction, ploidy) = (posterior.fraction(), posterior.ploidy());
+        let passes = posterior.log_odds() > calibration.call_log_odds
+            && posterior.fraction_quantile(0.5) > calibration.call_fraction;
+        let is_uncontrolled = profile.sequencing == Sequencing::OffTarget { drift: None };
+        if passes && is_uncontrolled && tumor_fraction.low < LEAST_UNCONTROLLED {
+            misfits.push(Misfit::OffTarget);
+        }
+        let call = match (misfits.is_empty(), passes) {
+            (false, _) => Call::Unreliable,
+            (true, true) => Call::Detected,
+            (true, false) => Call::NotDetected,
         };
         if call == Call::NotDetected {
             profile.reconsider_as_free_of_tumor();
         }
-        let (tumor_fraction, ploidy) = (posterior.fraction(), posterior.ploidy());
         let most_tumor = if call == Call::Unreliable { 1.0 } else { dna_share(tumor_fraction.high, ploidy.median) };
         profile.settle_sex(1.0 - most_tumor as f32, sex);
         let narrow = ploidy.high - ploidy.low < INFORMATIVE_WIDTH * calibration.prior_ploidy_width;
@@ -185,6 +227,9 @@ impl<'m> Estimator<'m> {
             reads: None,
             fine: None,
             choice: Choice::default(),
+            capture: None,
+            normal: None,
+            on_target: Vec::new(),
             sample,
             ploidy,
             call,

@@ -1,24 +1,40 @@
 //! What a reader must know beside the numbers, in words.
 
-use super::{Amplicon, Call, Estimate, Misfit};
+use super::{Amplicon, Call, Estimate, Misfit, Normal};
 use crate::genome::Chrom;
 use crate::input::Choice;
-use crate::profile::{EventKind, Piece, Profile};
+use crate::profile::{EventKind, Piece, Profile, Sequencing};
 
 /// A genome is flat if nine tenths of it lie within this of the usual ratio.
 const FLAT: f32 = 0.03;
 const MAX_AMPLICONS: usize = 3;
 
 impl Estimate {
-    /// Misfits, events that are not counted as tumour, lone amplicons, the user's choices, missing chromosomes, a doubtful sex and size selection.
+    /// Misfits, events that are not counted as tumour, lone amplicons, off-target reads, a doubtful normal, the user's
+    /// choices, missing chromosomes, a doubtful sex and size selection.
     pub fn notes(&self) -> Vec<String> {
         let (profile, sex) = (&self.profile, self.profile.sex);
         let mut notes: Vec<String> = self.misfits.iter().map(Misfit::to_string).collect();
         if self.call != Call::Unreliable {
             let named = profile.other_causes().filter(|event| event.kind != EventKind::Dropout);
-            notes.extend(named.map(|event| format!("likely {event}, not counted as tumour")));
+            notes.extend(named.map(|event| match event.in_normal {
+                true => format!("{event} in the normal, not counted as tumour"),
+                false => format!("likely {event}, not counted as tumour"),
+            }));
             notes.extend(dropouts(profile));
             notes.extend(lone_amplicons(self));
+        }
+        if let Some(capture) = &self.capture {
+            let is_uncontrolled = profile.sequencing == Sequencing::OffTarget { drift: None };
+            let advice = if is_uncontrolled && self.misfits.is_empty() {
+                ", and a --panel would narrow the interval"
+            } else {
+                ""
+            };
+            notes.push(format!("{capture}{advice}"));
+        }
+        if let Some(Normal { sample, flag: Some(flag), .. }) = &self.normal {
+            notes.push(format!("the normal {sample} {flag}"));
         }
         if self.choice != Choice::default() {
             notes.push(format!("{} by the user", self.choice));

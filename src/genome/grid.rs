@@ -34,6 +34,20 @@ impl Bin {
         self.end - self.start
     }
 
+    /// Three numbers for each of `bins`, as files store them.
+    pub(crate) fn packed(bins: impl Iterator<Item = Bin>) -> Vec<u32> {
+        bins.flat_map(|bin| [bin.chrom.index() as u32, bin.start, bin.end]).collect()
+    }
+
+    /// The inverse of [`Bin::packed`], or `None` if the numbers are not those of bins.
+    pub(crate) fn unpacked(numbers: &[u32]) -> Option<Vec<Bin>> {
+        let bin = |&[chrom, start, end]: &[u32; 3]| {
+            let chrom = Chrom::numbered(chrom as usize + 1).filter(|_| start <= end && end <= i32::MAX as u32)?;
+            Some(Bin { chrom, start, end })
+        };
+        numbers.as_chunks().0.iter().map(bin).collect()
+    }
+
     /// The bases that it shares with `other`.
     pub fn overlap(self, other: Bin) -> u32 {
         if self.chrom == other.chrom { self.end.min(other.end).saturating_sub(self.start.max(other.start)) } else { 0 }

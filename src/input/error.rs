@@ -58,9 +58,18 @@ pub enum Fault {
     TooFewReads { counted: u64, needed: u64, remedy: String },
     #[error(
         "too little of the genome: {percent}% of the usable autosomal bins have data, and an estimate needs half; \
-         give whole-genome data, not a panel, an exome or a few chromosomes"
+         give a whole genome, or a capture library's reads or off-target bins; amplicon sequencing has neither"
     )]
     TooLittleGenome { percent: usize },
+    #[error(
+        "only {percent:.1}% of the reads lie off target: this is amplicon sequencing, which has no off-target reads, or a \
+         file that was cut to its targets; give all reads of a hybrid-capture or whole-genome library"
+    )]
+    NoOffTarget { percent: f64 },
+    #[error("its normal, {0}")]
+    Normal(Box<InputError>),
+    #[error("it is {own}, and its normal is {normal}; give both in one build")]
+    NormalsBuild { own: Build, normal: Build },
     #[error(
         "the depths are rounded so coarsely that most neighbouring bins are equal; save more decimals \
          (MOSDEPTH_PRECISION=5), or give counts"

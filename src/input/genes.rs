@@ -6,9 +6,8 @@ use std::path::Path;
 use super::bins::{CHROM, END, START};
 use super::error::quoted;
 use super::lines::Lines;
-use super::stream::{self, Content};
 use super::table::Table;
-use super::{Fault, InputError, chrom_named};
+use super::{Fault, InputError, chrom_named, stream};
 use crate::genome::{Bin, Build, Gene};
 
 /// Above the number of human genes.
@@ -18,10 +17,7 @@ const NAME: &[&str] = &["gene", "gene_name", "symbol", "gene_symbol", "hugo_symb
 /// The genes of a file. A BED's places are taken to be in each sample's own build, and its rows of one name on one
 /// chromosome, such as a gene's exons, are joined. A name alone must be one of [`Gene::shipped`].
 pub fn read_genes(path: &Path) -> Result<Vec<Gene>, InputError> {
-    let open = || match stream::identify(stream::open(path)?)? {
-        Content::Text(text) => Lines::new(text),
-        _ => Err(Fault::WrongKind { what: "an alignment file", remedy: "give a BED file or a list of names" }),
-    };
+    let open = || Lines::new(stream::open_text(path, "give a BED file or a list of names")?);
     let attempt = || {
         let genes = match Table::with_header_or_bed(open()?, &[CHROM, START, END])? {
             Some(table) => placed(table)?,

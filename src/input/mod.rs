@@ -1,7 +1,9 @@
 //! Readers for every input format. Each gives a [`Sample`]: binned counts or ratios.
 
 mod assembly;
+mod baits;
 mod bins;
+mod capture;
 mod choice;
 mod cohort;
 mod error;
@@ -18,12 +20,18 @@ pub mod table;
 mod tests;
 
 use std::ops::RangeInclusive;
-use std::path::Path;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
-pub use bins::{Columns, write_wig};
+pub use baits::read_targets;
+pub use bins::{Columns, write_counts, write_wig};
+pub use capture::{Capture, Targets};
+pub(crate) use capture::{Tile, is_enrichment};
 pub use choice::Choice;
 pub(crate) use cohort::{FILE_COLUMN, SAMPLE_COLUMN};
-pub use cohort::{GatherError, SeriesColumns, Source, gather, gather_patients, gather_series, sample_name};
+pub use cohort::{
+    GatherError, MatchedNormal, SeriesColumns, Source, gather, gather_patients, gather_series, give_normal, sample_name,
+};
 pub use error::{Fault, InputError};
 pub use fine::{FINE_BIN, FINEST_READ_BIN, FineBins};
 pub use genes::read_genes;
@@ -51,6 +59,8 @@ pub struct ReadOptions {
     pub column: Option<String>,
     /// Also keeps [`Sample::fine`], in bins of about this many bases. Genes are best read at [`FINE_BIN`].
     pub fine_bin_size: Option<u32>,
+    /// The baits of a capture library, whose reads are then counted away from them.
+    pub targets: Option<Arc<Targets>>,
 }
 
 impl Default for ReadOptions {
@@ -62,6 +72,7 @@ impl Default for ReadOptions {
             fragment_length: None,
             column: None,
             fine_bin_size: None,
+            targets: None,
         }
     }
 }
@@ -70,14 +81,27 @@ impl Default for ReadOptions {
 /// The path `-` is standard input. Parallel work runs on the current rayon pool.
 pub fn read(path: &Path, options: &ReadOptions) -> Result<Sample, InputError> {
     let sample = read_any_depth(path, options)?;
-    sufficiency::check_sufficient(&sample.coverage, sample.reads.as_ref()).map_err(|fault| fault.in_file(path))?;
+    sufficiency::check_sample(&sample).map_err(|fault| fault.in_file(path))?;
     Ok(sample)
 }
 
 /// Like [`read`], however few reads or chromosomes the sample has.
 pub fn read_any_depth(path: &Path, options: &ReadOptions) -> Result<Sample, InputError> {
     let parsed = stream::open(path).and_then(|stream| parse(stream, options));
-    Ok(Sample { name: sample_name(path), sex: options.sex, ..parsed.map_err(|fault| fault.in_file(path))? })
+    let mut sample = parsed.map_err(|fault| fault.in_file(path))?;
+    if let Some((capture, path)) = sample.capture.as_mut().zip(on_target_beside(path)) {
+        let table = Table::open(&path, &[bins::CHROM, bins::START]);
+        table
+            .and_then(|table| bins::read_on_target(table, Arc::make_mut(capture)))
+            .map_err(|fault| fault.in_file(&path))?;
+    }
+    Ok(Sample { name: sample_name(path), sex: options.sex, ..sample })
+}
+
+/// The table of on-target coverage that CNVkit writes beside a sample's off-target one.
+fn on_target_beside(path: &Path) -> Option<PathBuf> {
+    let (sample, ending) = path.file_name()?.to_str()?.rsplit_once(".antitargetcoverage.")?;
+    Some(path.with_file_name(format!("{sample}.targetcoverage.{ending}"))).filter(|path| path.is_file())
 }
 
 fn parse(stream: Stream, options: &ReadOptions) -> Result<Sample, Fault> {

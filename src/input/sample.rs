@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use serde::Serialize;
 
-use super::FineBins;
+use super::{Capture, FineBins};
 use crate::genome::{Grid, Sex};
 
 /// One input file, binned.
@@ -23,21 +23,24 @@ pub struct Sample {
     pub sex: Sex,
     /// The signal in narrower bins, if [asked for](super::ReadOptions::fine_bin_size) and the input has it.
     pub fine: Option<Arc<FineBins>>,
-    /// Whether the file says that it is of a capture panel's off-target reads.
-    pub is_off_target: bool,
+    /// How it was made, if it is the off-target coverage of a capture library.
+    pub capture: Option<Arc<Capture>>,
+    /// The same patient's blood cells or normal tissue.
+    pub normal: Option<Arc<Sample>>,
 }
 
 /// A sample with no name, of which nothing else is known.
 impl From<Coverage> for Sample {
     fn from(coverage: Coverage) -> Sample {
         Sample {
-            is_off_target: false,
             name: String::new(),
             coverage,
             reads: None,
             patient: None,
             sex: Sex::Unknown,
             fine: None,
+            capture: None,
+            normal: None,
         }
     }
 }
@@ -71,15 +74,13 @@ impl Coverage {
             values: sums.collect(),
         })
     }
-}
 
-impl Coverage {
     /// A short digest of the autosomal values, by which a control is known again under any file name.
     pub fn fingerprint(&self) -> String {
         let autosomes = self.values.iter().take(self.grid.autosomal_bins());
-        crate::archive::fingerprint([&autosomes
-            .map(|&value| if value.is_nan() { 0.0 } else { value })
-            .collect::<Vec<_>>()[..]])
+        crate::archive::digest([
+            &autosomes.map(|&value| if value.is_nan() { 0.0 } else { value }).collect::<Vec<_>>()[..]
+        ])
     }
 }
 

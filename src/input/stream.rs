@@ -32,6 +32,14 @@ pub(super) fn open(path: &Path) -> Result<Stream<'static>, Fault> {
     Ok(if path == Path::new("-") { Box::new(io::stdin()) } else { Box::new(File::open(path)?) })
 }
 
+/// Opens `path` as text, or refuses it with `remedy`.
+pub(super) fn open_text(path: &Path, remedy: &'static str) -> Result<Stream<'static>, Fault> {
+    match identify(open(path)?)? {
+        Content::Text(text) => Ok(text),
+        _ => Err(Fault::WrongKind { what: "an alignment file", remedy }),
+    }
+}
+
 /// Finds out what `stream` holds.
 pub(super) fn identify(mut stream: Stream<'_>) -> Result<Content<'_>, Fault> {
     let mut head = Vec::with_capacity(HEAD_BYTES);

@@ -1,10 +1,24 @@
 //! Refuses a sample that holds too little for an estimate.
 
-use super::{Coverage, Fault, ReadStats, Unit};
+use super::{Coverage, Fault, ReadStats, Sample, Unit};
 use crate::genome::Tracks;
 
 /// About ten reads in a 500 kb bin. Below that, bins are empty by chance and pass for gaps.
 pub const MIN_READS: u64 = 50_000;
+
+/// Hybrid capture leaves a tenth of its reads or more between the baits, and PCR leaves under this share.
+const LEAST_OFF_TARGET: f64 = 0.02;
+
+pub(super) fn check_sample(sample: &Sample) -> Result<(), Fault> {
+    let checked = check_sufficient(&sample.coverage, sample.reads.as_ref());
+    let has_reads = sample.reads.as_ref().is_none_or(|reads| reads.records >= MIN_READS);
+    match sample.capture.as_ref().and_then(|capture| capture.usable_share).filter(|_| has_reads) {
+        Some(share) if share < LEAST_OFF_TARGET || checked.is_err() && share < 5.0 * LEAST_OFF_TARGET => {
+            Err(Fault::NoOffTarget { percent: 100.0 * share })
+        }
+        _ => checked,
+    }
+}
 
 pub(super) fn check_sufficient(coverage: &Coverage, reads: Option<&ReadStats>) -> Result<(), Fault> {
     let grid = coverage.grid;

@@ -38,6 +38,8 @@ pub struct Architecture {
     pub robust_scale: bool,
     /// Whether it sees the strongest long pieces one by one, and the events that its view leaves out.
     pub outliers: bool,
+    /// Whether it is for off-target reads, and sees the drift of their lab. Training sets it from `samples.capture`.
+    pub capture: bool,
 }
 
 impl Default for Architecture {
@@ -51,6 +53,7 @@ impl Default for Architecture {
             steps: true,
             robust_scale: true,
             outliers: true,
+            capture: false,
         }
     }
 }
@@ -143,6 +146,16 @@ impl Network {
             network.parameters.to_mut()[layer.weights()].fill_with(|| sd * normal(rng));
         }
         network
+    }
+
+    /// The same network with the inputs of off-target reads, which at first change nothing.
+    pub(crate) fn for_capture(self) -> Network {
+        let mut wider = Network::layout(Architecture { capture: true, ..self.architecture.clone() });
+        // The new inputs are the dense layers' last, so their weights follow that layer's others.
+        let (before, after) = self.parameters.split_at(self.dense.entry.weights().end);
+        wider.parameters =
+            [before, &vec![0.0; wider.parameter_count() - self.parameter_count()], after].concat().into();
+        wider
     }
 
     /// The number of weights and biases.

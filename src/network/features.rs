@@ -11,7 +11,7 @@ use super::architecture::Architecture;
 use super::{lattice, outliers};
 use crate::genome::{Grid, Projection, Tracks};
 use crate::numeric::{known, mean, neighbour_noise, quantile, soft_log, sum_by};
-use crate::profile::{Profile, gc_score};
+use crate::profile::{Profile, Sequencing, gc_score};
 
 /// The model grid's autosomes, padded so that the encoder's strides divide them.
 pub(super) const BINS: usize = 5856;
@@ -21,10 +21,12 @@ pub(super) const CHANNELS: usize = 4;
 const WINDOW: usize = 32;
 pub(super) const WINDOWS: usize = BINS / WINDOW;
 const SCALARS: usize = 16;
+const OF_DRIFT: usize = 3;
 
 /// The length of [`Features::summaries`].
 pub(super) fn summary_count(architecture: &Architecture) -> usize {
-    SCALARS + lattice::FEATURES + if architecture.outliers { outliers::FEATURES } else { 0 }
+    let optional = [(architecture.outliers, outliers::FEATURES), (architecture.capture, OF_DRIFT)];
+    SCALARS + lattice::FEATURES + optional.iter().map(|&(has, count)| usize::from(has) * count).sum::<usize>()
 }
 
 /// The network's input for one sample.
@@ -100,6 +102,12 @@ impl Features {
         summaries.resize(SCALARS + lattice::FEATURES, 0.0);
         if architecture.outliers {
             outliers::describe(profile, &leaders, level, &mut summaries);
+        }
+        if architecture.capture {
+            summaries.extend::<[f32; OF_DRIFT]>(match profile.sequencing {
+                Sequencing::OffTarget { drift: None } => [2.0, 0.0, 0.0],
+                known => [0.0, 2.0 * (known.drift() / 0.012).ln(), 2.0 * (level / known.drift()).ln()],
+            });
         }
         Features { bins, windows: windows.iter().map(window).collect(), summaries, log_level: level.ln() }
     }

@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{Architecture, Network};
 use crate::archive::{ArrayReader, ArrayWriter, Object, Stored};
-use crate::profile::{Preprocessing, Templates};
+use crate::profile::{Preprocessing, Sequencing, Templates};
 
 /// A network with everything that it is valid only together with.
 #[derive(Clone, Debug)]
@@ -77,9 +77,23 @@ impl Model {
         &SHIPPED
     }
 
+    /// The model in the binary for the off-target reads of capture libraries. It has the other's templates.
+    pub fn shipped_for_capture() -> &'static Model {
+        static SHIPPED: LazyLock<Model> = LazyLock::new(|| {
+            Model::from_bytes(include_bytes!("../../assets/capture.model")).expect("the embedded model is valid")
+        });
+        &SHIPPED
+    }
+
+    /// The model that answers for this one: itself, unless it is the shipped one and the reads are off target.
+    pub(crate) fn serving(&self, sequencing: Sequencing) -> &Model {
+        let hands_over = sequencing != Sequencing::WholeGenome && std::ptr::eq(self, Model::shipped());
+        if hands_over { Model::shipped_for_capture() } else { self }
+    }
+
     /// A short hexadecimal digest of the weights, which tells models of one name apart.
     pub fn fingerprint(&self) -> String {
-        crate::archive::fingerprint([&self.network.parameters[..]])
+        crate::archive::digest([&self.network.parameters[..]])
     }
 }
 
@@ -141,5 +155,13 @@ mod tests {
     fn the_weights_in_the_binary_are_those_of_the_models_file() {
         let stored = Model::from_bytes(include_bytes!("../../assets/default.model")).unwrap();
         assert!(stored.network.parameters == Model::shipped().network.parameters);
+    }
+
+    #[test]
+    fn the_shipped_models_correct_alike() {
+        let [genome, capture] = [Model::shipped(), Model::shipped_for_capture()].map(|model| {
+            (model.preprocessing, crate::archive::digest(model.templates.0.iter().map(|template| &template.values[..])))
+        });
+        assert_eq!(genome, capture);
     }
 }

@@ -58,8 +58,8 @@ pub(super) fn describe(profile: &Profile, leaders: &[Leader], level: f32, out: &
 
     // The network is told what was left out of its view, so that it can allow for the label being wrong.
     let (mut inherited, mut bases, mut shortfall, mut gains, mut clone) = (0.0, 0.0, 0.0f32, 0.0, 0.0);
-    for event in profile.other_causes() {
-        let shift = event.ratio / event.around - 1.0;
+    for event in profile.other_causes().filter(|event| !event.in_normal) {
+        let shift = event.shift();
         match event.kind {
             EventKind::Inherited(_) => {
                 (inherited, gains) = (inherited + 1.0, gains + f32::from(shift > 0.0));

@@ -6,7 +6,7 @@ use rayon::prelude::*;
 
 use super::{Panel, PanelError, Reading};
 use crate::estimate::{Estimate, Estimator};
-use crate::input::Sample;
+use crate::input::{ReadOptions, Sample};
 use crate::network::Model;
 
 /// Gives each sample the estimator that is sound for it. Share one between threads.
@@ -27,8 +27,10 @@ impl<'m> Assay<'m> {
     /// model is refused, under another.
     pub fn with_panel(model: &'m Model, panel: Panel) -> Result<Self, PanelError> {
         let bridge = panel.bridge_to(model)?;
-        let whole = Estimator::with_templates(model, &bridge.extended(&panel.templates(&[]))).into();
-        Ok(Assay { whole, panel: Some((panel, Estimator::with_templates(model, &bridge))) })
+        let drift = panel.kit.as_ref().map(|kit| (kit.targets.clone(), kit.drift));
+        let with = |templates| Estimator::with_templates(model, templates).with_drift(drift.clone());
+        let (whole, bare) = (with(&bridge.extended(&panel.templates(&[]))).into(), with(&bridge));
+        Ok(Assay { whole, panel: Some((panel, bare)) })
     }
 
     /// The model.
@@ -41,6 +43,11 @@ impl<'m> Assay<'m> {
         self.panel.as_ref().map(|(panel, _)| panel)
     }
 
+    /// How to read samples for it: as `asked`, and with the panel's targets if none are.
+    pub fn read_options(&self, asked: ReadOptions) -> ReadOptions {
+        ReadOptions { targets: asked.targets.clone().or_else(|| self.panel()?.targets().cloned()), ..asked }
+    }
+
     /// The estimator for `sample`, and for samples made from its reads.
     ///
     /// One of the panel's own controls is left out of it, since it would cancel its own noise. So are its
@@ -50,7 +57,7 @@ impl<'m> Assay<'m> {
         Ok(self.leaving_out(sample))
     }
 
-    fn leaving_out(&self, sample: &Sample) -> Arc<Estimator<'m>> {
+    pub(super) fn leaving_out(&self, sample: &Sample) -> Arc<Estimator<'m>> {
         let without = |(panel, bare): &(Panel, Estimator<'m>)| {
             let own = Some(panel.own_controls(sample)).filter(|own| !own.is_empty())?;
             Some(bare.extended(&panel.templates(&own), sample.coverage.grid).into())
@@ -73,6 +80,10 @@ impl<'m> Assay<'m> {
 
     /// The result for one sample.
     pub fn estimate(&self, sample: &Sample) -> Result<Estimate, PanelError> {
-        Ok(self.estimator(sample)?.estimate(sample))
+        let mut estimate = self.estimator(sample)?.estimate(sample);
+        if let Some((kit, capture)) = self.panel().and_then(|panel| panel.kit.as_ref()).zip(sample.capture.as_ref()) {
+            estimate.on_target = kit.on_target.measure(capture, &estimate.profile);
+        }
+        Ok(estimate)
     }
 }

@@ -4,8 +4,12 @@
 //! each sample, so a mean that is mostly the counting noise of a few controls gets little weight.
 
 mod assay;
+mod assemble;
 mod build;
 mod check;
+mod error;
+mod kit;
+mod on_target;
 mod patients;
 mod shared;
 #[cfg(test)]
@@ -13,76 +17,30 @@ mod tests;
 
 use std::collections::BTreeMap;
 use std::ops::RangeInclusive;
+use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
 pub use assay::Assay;
-pub use build::{Built, MAX_CONTROLS};
+pub use build::Built;
 pub use check::{Checked, Performance, Reading, Verdict};
+pub use error::PanelError;
 pub use shared::SharedBackground;
 
-use crate::archive::{ArrayReader, ArrayWriter, Object, Stored, fingerprint};
+use crate::archive::{ArrayReader, ArrayWriter, Object, Stored, digest};
 use crate::genome::Grid;
-use crate::input::Sample;
+use crate::input::{Sample, Targets};
 use crate::network::Model;
 use crate::noise::MIN_CONTROLS;
 use crate::numeric::{median, neighbour_noise};
 use crate::profile::{Template, Templates, is_wild};
+use kit::Kit;
 
 /// A bin whose mean lies this far from its neighbours', in log2, is masked rather than corrected.
 const WILD_LOG2: f32 = 0.2;
 
 /// The templates of the model in ctfrac 0.2.0. Today's come from the same controls, and remove all that those did.
 const TEMPLATES_OF_0_2_0: &str = "36accd28b1f6";
-
-/// Why a panel cannot be built or used.
-#[derive(Debug, thiserror::Error)]
-pub enum PanelError {
-    /// Too few or too many controls were given.
-    #[error("a panel needs {MIN_CONTROLS} to {MAX_CONTROLS} controls, not {0}")]
-    Count(usize),
-    /// Too few or too many draws of patients were given.
-    #[error("a panel of patients needs {MIN_CONTROLS} to {most} draws, not {0}", most = patients::MAX_PATIENT_DRAWS)]
-    DrawCount(usize),
-    /// The usable draws are of too few patients.
-    #[error("a panel needs reliable draws of {MIN_CONTROLS} patients or more, since none may be their own background")]
-    TooFewPatients,
-    /// Too few controls are left. It holds the others' names and faults.
-    #[error("fewer than {MIN_CONTROLS} controls are usable, so add more:\n{}", .0.join("\n"))]
-    TooFewUsable(Vec<String>),
-    /// The panel lacks the part of the lab's background that its own model removed.
-    #[error(
-        "ctfrac 0.2.0 built it for another custom model; give that model, or build it again with `ctfrac panel` and this model"
-    )]
-    OtherModel,
-    /// Size selection changes the background, so it must be the same throughout.
-    #[error("{sample} has {}, but the panel has {}; count both with the same --fragment-length", selection(.own), selection(.panel))]
-    SizeSelection {
-        /// The sample or control.
-        sample: String,
-        /// Its fragment lengths.
-        own: Option<RangeInclusive<u32>>,
-        /// The panel's.
-        panel: Option<RangeInclusive<u32>>,
-    },
-    /// The panel's bins say too little about the sample's.
-    #[error("{sample} has bins of {} kb, and the panel's of {} kb are too coarse for them; build the panel from finer bins", .own / 1000, .panel / 1000)]
-    TooCoarse {
-        /// The sample.
-        sample: String,
-        /// Its bin size.
-        own: u32,
-        /// The panel's.
-        panel: u32,
-    },
-}
-
-fn selection(lengths: &Option<RangeInclusive<u32>>) -> String {
-    match lengths {
-        Some(lengths) => format!("fragments of {}-{} bp", lengths.start(), lengths.end()),
-        None => "no size selection".to_owned(),
-    }
-}
 
 /// One of a panel's controls.
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -122,6 +80,9 @@ pub struct Panel {
     /// The patient of each draw that was offered, by its fingerprint, if that patient is among the controls.
     #[serde(default)]
     draws: BTreeMap<String, String>,
+    /// What it holds of its controls' capture kit, unless they are whole genomes.
+    #[serde(default)]
+    kit: Option<Kit>,
     #[serde(skip)]
     totals: Totals,
 }
@@ -141,13 +102,15 @@ impl Panel {
         &self.controls
     }
 
-    /// Which of [`Panel::controls`] are the sample itself, or other draws of its patient.
+    /// Which of [`Panel::controls`] are the sample itself, its normal, or other draws of its patient.
     pub fn own_controls(&self, sample: &Sample) -> Vec<usize> {
         let fingerprint = sample.coverage.fingerprint();
+        let normal = sample.normal.as_ref().map(|normal| normal.coverage.fingerprint());
         let patients = [self.draws.get(&fingerprint), sample.patient.as_ref()];
         let is_own = |control: &Control| {
             let is_patient = |own: &String| patients.iter().flatten().any(|patient| patient.eq_ignore_ascii_case(own));
-            control.fingerprint == fingerprint || control.patient.as_ref().is_some_and(is_patient)
+            [Some(&fingerprint), normal.as_ref()].contains(&Some(&control.fingerprint))
+                || control.patient.as_ref().is_some_and(is_patient)
         };
         (0..self.controls.len()).filter(|&index| is_own(&self.controls[index])).collect()
     }
@@ -155,6 +118,16 @@ impl Panel {
     /// Whether it was learned from patients, and not from cancer-free controls.
     pub fn is_of_patients(&self) -> bool {
         self.controls.iter().any(|control| control.patient.is_some())
+    }
+
+    /// The baits that its controls were read with, if any were given.
+    pub fn targets(&self) -> Option<&Arc<Targets>> {
+        self.kit.as_ref()?.baits.as_ref()
+    }
+
+    /// The drift that it leaves in its controls, if they are capture libraries.
+    pub fn off_target_drift(&self) -> Option<f32> {
+        self.kit.as_ref().map(|kit| kit.drift)
     }
 
     /// The templates to add to the model's, with the controls at `without` left out.
@@ -178,7 +151,8 @@ impl Panel {
                 totals.iter().zip(&mean).map(|(&(sum, loading), &mean)| (sum - loading * f64::from(mean)) as f32);
             template(format!("panel component {}", number + 1), values.collect())
         };
-        let first = template("panel mean".to_owned(), mean.iter().enumerate().map(unless_wild).collect());
+        let mut first = template("panel mean".to_owned(), mean.iter().enumerate().map(unless_wild).collect());
+        self.kit.iter().flat_map(|kit| &kit.erratic).for_each(|&bin| first.values[bin] = f32::NAN);
         Templates(std::iter::once(first).chain(self.totals.patterns.iter().enumerate().map(pattern)).collect())
     }
 
@@ -204,7 +178,7 @@ impl Panel {
 
     /// Refuses a sample that the panel cannot soundly be converted for.
     pub fn check(&self, sample: &Sample) -> Result<(), PanelError> {
-        check_selection(sample, &self.size_selection)?;
+        check_alike(sample, &self.size_selection, self.kit.as_ref().map(|kit| (&kit.targets, kit.fits_targets)))?;
         let (own, panel) = (sample.coverage.grid.bin_size(), self.grid.bin_size());
         if panel > 2 * own { Err(PanelError::TooCoarse { sample: sample.name.clone(), own, panel }) } else { Ok(()) }
     }
@@ -248,15 +222,29 @@ fn size_selection(sample: &Sample) -> Option<RangeInclusive<u32>> {
     sample.reads.as_ref().and_then(|reads| reads.size_selection.clone())
 }
 
-fn check_selection(sample: &Sample, panel: &Option<RangeInclusive<u32>>) -> Result<(), PanelError> {
-    match size_selection(sample) {
-        own if own == *panel => Ok(()),
-        own => Err(PanelError::SizeSelection { sample: sample.name.clone(), own, panel: panel.clone() }),
+/// Refuses a sample that was not selected and captured as a panel's controls were. A `kit` is their
+/// [`Kit::targets`] and [`Kit::fits_targets`].
+fn check_alike(
+    sample: &Sample,
+    selection: &Option<RangeInclusive<u32>>,
+    kit: Option<(&String, bool)>,
+) -> Result<(), PanelError> {
+    let (name, own) = (|| sample.name.clone(), size_selection(sample));
+    if own != *selection {
+        return Err(PanelError::SizeSelection { sample: name(), own, panel: selection.clone() });
+    }
+    let targets =
+        sample.capture.as_ref().map(|capture| capture.targets.clone().ok_or_else(|| PanelError::NoTargets(name())));
+    let (own, panel) = (targets.transpose()?, kit.map(|kit| kit.0.clone()));
+    match sample.capture.as_ref().zip(kit) {
+        _ if own != panel => Err(PanelError::OtherTargets { sample: name(), own, panel }),
+        Some((capture, (_, fits_targets))) if capture.fits_targets != fits_targets => Err(PanelError::OtherKit(name())),
+        _ => Ok(()),
     }
 }
 
 pub(crate) fn templates_fingerprint(templates: &Templates) -> String {
-    fingerprint(templates.0.iter().map(|template| &template.values[..]))
+    digest(templates.0.iter().map(|template| &template.values[..]))
 }
 
 impl Stored for Panel {
@@ -272,6 +260,7 @@ impl Stored for Panel {
         for (index, control) in self.controls.iter().enumerate() {
             arrays.compact(format!("control.{index}"), &control.log2);
         }
+        self.kit.iter().for_each(|kit| kit.pack(arrays));
         self.clone()
     }
 
@@ -290,6 +279,10 @@ impl Stored for Panel {
         }
         if panel.has_removed {
             panel.removed = arrays.get("removed", panel.grid.autosomal_bins())?;
+        }
+        panel.kit = panel.kit.map(|kit| kit.unpack(arrays)).transpose()?;
+        if panel.kit.iter().flat_map(|kit| &kit.erratic).any(|&bin| bin >= panel.grid.autosomal_bins()) {
+            return Err("its erratic bins are not on its grid".to_owned());
         }
         Ok(panel.with_totals())
     }

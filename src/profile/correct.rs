@@ -9,7 +9,7 @@ use multiversion::multiversion;
 
 use super::design::Design;
 use super::pieces::{arms, partition};
-use super::{Event, EventKind, Log2Ratios, Mask, Piece, Preprocessing, Profile, SexEvidence, Templates};
+use super::{Event, EventKind, Log2Ratios, Mask, Piece, Preprocessing, Profile, Sequencing, SexEvidence, Templates};
 use super::{background, despike, dropout, origin};
 use crate::genome::{Chrom, Grid};
 use crate::input::{Coverage, Unit};
@@ -66,12 +66,17 @@ impl Corrector {
 
     /// Masks, fits, subtracts and labels. Multiplying every count by a constant changes nothing.
     pub fn correct(&self, coverage: &Coverage) -> Profile {
+        self.correct_without(coverage, &[])
+    }
+
+    /// The same, with the bins of the `known` autosomal events left out from the start.
+    pub(crate) fn correct_without(&self, coverage: &Coverage, known: &[Event]) -> Profile {
         let (grid, design) = (coverage.grid, self.design(coverage.grid));
         let (mut log2, mut masks) = (raw_log2(coverage), design.masks.clone());
         let present = with_data(&log2, &mut masks);
         let (autosomal, on_x_or_y) = present.split_at(present.partition_point(|&bin| bin < grid.autosomal_bins()));
-        let (dropouts, mut observed) = (dropout::find(&log2, autosomal, grid), autosomal.to_vec());
-        dropouts.iter().for_each(|event| observed.retain(|bin| !event.bins.contains(bin)));
+        let (left_out, mut observed) = ([&dropout::find(&log2, autosomal, grid), known].concat(), autosomal.to_vec());
+        left_out.iter().for_each(|event| observed.retain(|bin| !event.bins.contains(bin)));
         let observed = &observed[..];
 
         let centre = sum_by(&gather(&log2, observed), |value| value.clamp(-64.0, 64.0)) / observed.len().max(1) as f32;
@@ -91,8 +96,10 @@ impl Corrector {
             log2: Log2Ratios(log2),
             background: Log2Ratios(background),
             noise: noise * LN_2,
+            sequencing: Sequencing::WholeGenome,
             pieces: Vec::new(),
-            events: dropouts,
+            narrow_in_normal: Vec::new(),
+            events: left_out,
             grid,
             weights,
             masks,

@@ -6,7 +6,7 @@ use std::ops::Range;
 
 use nalgebra::{SMatrix, SVector};
 
-use super::{EventKind, Mask, Profile, gc_score};
+use super::{EventKind, Mask, Profile, Sequencing, gc_score};
 use crate::genome::{Bin, Chrom, Composition, Mapping, Tracks};
 use crate::input::FineBins;
 use crate::numeric::{exp2, log2, mean, median, neighbour_noise};
@@ -37,6 +37,26 @@ impl Detail {
         fine.and_then(|fine| Detail::of_fine(profile, fine)).unwrap_or_else(|| {
             Detail((0..profile.grid.range(Chrom::X).end).filter_map(|bin| profile.measurement(bin)).collect())
         })
+    }
+
+    /// The profile's own bins, with the measurements of some narrower places, which are in order, laid over them.
+    pub fn overlaid(profile: &Profile, narrower: &[Measurement]) -> Detail {
+        let (mut bins, mut narrower) = (Vec::new(), narrower.iter().peekable());
+        for (index, whole) in profile.grid.bins().enumerate().take(profile.grid.range(Chrom::X).end) {
+            let (own, mut from) = (profile.measurement(index), whole.start);
+            let part = |start: u32, end: u32| {
+                let share = end.checked_sub(start).filter(|&bases| bases > 0)? as f32 / whole.width() as f32;
+                own.map(|own| Measurement { place: Bin { start, end, ..whole }, weight: share * own.weight, ..own })
+            };
+            while let Some(&inside) =
+                narrower.next_if(|next| (next.place.chrom, next.place.start) < (whole.chrom, whole.end))
+            {
+                bins.extend(part(from, inside.place.start).into_iter().chain([inside]));
+                from = inside.place.end;
+            }
+            bins.extend(part(from, whole.end));
+        }
+        Detail(bins)
     }
 
     /// The indices of the bins that overlap `place`.
@@ -107,6 +127,11 @@ impl Profile {
     pub fn measurement(&self, bin: usize) -> Option<Measurement> {
         let (grid, ratio) = (self.grid, exp2(self.log2[bin]));
         let weight = match self.masks[bin] {
+            // What is left of a pile-up can raise one off-target bin far beyond the usual noise.
+            mask if let Sequencing::OffTarget { drift } = self.sequencing => {
+                let doubt: f32 = if drift.is_some() { 0.12 } else { 0.3 };
+                f32::from(mask.is_none()) / (self.weights[bin].recip() + doubt * doubt)
+            }
             None => self.weights[bin],
             Some(Mask::Centromere | Mask::NoData) => 0.0,
             Some(Mask::Unmappable | Mask::Unstable) => {
@@ -128,7 +153,7 @@ impl Profile {
     }
 
     /// The ratio of the piece nearest to `bin` on its chromosome. `None` if there is none, or the bin is in a dropout.
-    pub(super) fn level_near(&self, bin: usize) -> Option<f32> {
+    pub(crate) fn level_near(&self, bin: usize) -> Option<f32> {
         let in_dropout = self.other_cause_at(bin).is_some_and(|event| event.kind == EventKind::Dropout);
         self.piece_near(bin).filter(|_| !in_dropout).map(|piece| self.pieces[piece].ratio)
     }

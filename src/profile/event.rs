@@ -26,6 +26,8 @@ pub struct Event {
     pub around: f32,
     /// How many SDs it stands out by.
     pub z_score: f32,
+    /// Whether the matched normal has it. Its ratios are then the normal's.
+    pub in_normal: bool,
 }
 
 /// The kinds of [`Event`].
@@ -66,12 +68,23 @@ impl EventKind {
 }
 
 impl Event {
+    /// Where it lies.
+    pub fn place(&self) -> Bin {
+        Bin { chrom: self.chrom, start: self.start, end: self.end }
+    }
+
+    /// Its ratio over the one that it stands out from, less 1.
+    pub fn shift(&self) -> f32 {
+        self.ratio / self.around - 1.0
+    }
+
     /// The event over `bins`, whose ratio has the standard error `sd`.
-    pub(super) fn new(kind: EventKind, grid: Grid, bins: Range<usize>, [ratio, around, sd]: [f32; 3]) -> Event {
+    pub(crate) fn new(kind: EventKind, grid: Grid, bins: Range<usize>, [ratio, around, sd]: [f32; 3]) -> Event {
         let (first, last) = (grid.bin(bins.start), grid.bin(bins.end - 1));
         let whole = kind == EventKind::Inherited(Variant::Trisomy);
         let (start, end) = if whole { (0, grid.build().length(first.chrom)) } else { (first.start, last.end) };
-        Event { kind, chrom: first.chrom, start, end, bins, ratio, around, z_score: (ratio - around).abs() / sd }
+        let z_score = (ratio - around).abs() / sd;
+        Event { kind, chrom: first.chrom, start, end, bins, ratio, around, z_score, in_normal: false }
     }
 }
 
@@ -83,12 +96,14 @@ impl fmt::Display for Event {
             EventKind::Inherited(Variant::Deletion) => "germline deletion",
             EventKind::Inherited(Variant::Duplication) => "germline duplication",
             EventKind::Dropout => "dropout",
+            EventKind::BloodClone if self.in_normal && self.ratio > self.around => "blood clone's gain",
+            EventKind::BloodClone if self.in_normal => "blood clone's loss",
             EventKind::BloodClone => {
-                let (chrom, cells) = (self.chrom, 200.0 * (self.ratio / self.around - 1.0).abs());
+                let (chrom, cells) = (self.chrom, 200.0 * self.shift().abs());
                 let change = if self.ratio > self.around { format!("+{chrom}") } else { format!("del({chrom}q)") };
                 return write!(f, "clonal haematopoiesis: a lone {change} in about {cells:.0}% of cells");
             }
         };
-        write!(f, "{what} at {}", Bin { chrom: self.chrom, start: self.start, end: self.end })
+        write!(f, "{what} at {}", self.place())
     }
 }

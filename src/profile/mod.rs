@@ -15,6 +15,7 @@ mod pieces;
 mod regressors;
 mod scan;
 mod sequence;
+mod sequencing;
 mod sex;
 mod templates;
 mod values;
@@ -27,12 +28,13 @@ pub use focal::{despike, is_wild};
 pub use pieces::Piece;
 pub use scan::{FOCAL_SDS, Stretch, level_sd};
 pub use sequence::{Preprocessing, gc_score};
+pub use sequencing::Sequencing;
 pub use sex::SexEvidence;
 pub use templates::{Template, Templates};
 pub use values::{Log2Ratios, Ratios};
 pub use view::View;
 
-use crate::genome::{Chrom, Grid};
+use crate::genome::{Bin, Chrom, Grid};
 
 /// A sample with its background removed. Each per-bin vector covers the whole of `grid`.
 #[derive(Clone, Debug)]
@@ -55,6 +57,10 @@ pub struct Profile {
     pub background: Log2Ratios,
     /// What X and Y show.
     pub sex: SexEvidence,
+    /// Where its reads come from.
+    pub sequencing: Sequencing,
+    /// The narrow places that stand out in the matched normal, each with its shift.
+    pub(crate) narrow_in_normal: Vec<(Bin, f32)>,
 }
 
 impl Profile {
@@ -79,6 +85,16 @@ impl Profile {
     pub fn spike_share(&self) -> f32 {
         let spikes = self.events.iter().filter(|event| event.kind == EventKind::Focal && event.chrom.is_autosome());
         spikes.count() as f32 / self.autosomal_pieces().iter().map(|piece| piece.measured).sum::<usize>().max(1) as f32
+    }
+
+    /// [`Profile::as_control`], with only a `share` of each piece's level. With none, any tumour is gone too.
+    pub(crate) fn with_levels_scaled(&self, share: f32) -> Log2Ratios {
+        let mut log2 = self.as_control();
+        for piece in self.autosomal_pieces() {
+            let removed = (1.0 - share) * piece.ratio.log2();
+            log2.0[piece.bins.clone()].iter_mut().for_each(|log2| *log2 -= removed);
+        }
+        log2
     }
 
     /// The pieces of chromosomes 1-22.

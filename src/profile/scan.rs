@@ -37,13 +37,16 @@ pub fn level_sd(level: f32, weight: f32, width: u32) -> f32 {
 }
 
 impl Stretch {
-    /// Whether it is focal, and a common inherited variant would move it this far from `level`.
-    pub fn is_common_variant(&self, profile: &Profile, level: f32) -> bool {
+    /// Whether it is focal, and a common inherited variant, or what the matched normal has there, would move it this
+    /// far from `level`.
+    pub fn may_be_inherited(&self, profile: &Profile, level: f32) -> bool {
         // Some common duplications have several extra copies.
         let (shift, most) = (self.ratio / level - 1.0, if self.ratio > level { 3.0 } else { 1.0 });
         let covered =
             || common_variant_bases(profile.grid.build(), self.place, shift > 0.0) as f32 / self.place.width() as f32;
-        self.is_focal && most * covered() > 0.7 * shift.abs()
+        let in_normal = profile.narrow_in_normal.iter().map(|&(place, own)| own * place.overlap(self.place) as f32);
+        let in_normal = || in_normal.sum::<f32>() / self.place.width() as f32 * shift.signum();
+        self.is_focal && (most * covered() > 0.7 * shift.abs() || in_normal() > 0.5 * shift.abs())
     }
 }
 

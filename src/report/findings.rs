@@ -44,6 +44,8 @@ pub struct Measures {
     pub median_fragment_length: Option<u32>,
     /// The share of fragments under 150 bp, likewise.
     pub short_fragment_share: Option<f64>,
+    /// The share of a capture library's reads at its baits, if the input has those.
+    pub on_target_share: Option<f64>,
 }
 
 impl<'a> Findings<'a> {
@@ -63,6 +65,7 @@ impl<'a> Findings<'a> {
             fragments: estimate.reads.as_ref().map(|reads| reads.counted),
             median_fragment_length: lengths.map(|(median, _)| median),
             short_fragment_share: lengths.map(|(_, share)| rounded(share, 4)),
+            on_target_share: estimate.capture.as_ref().and_then(|capture| Some(rounded(capture.on_target_share?, 4))),
             file_stem: run.file_stem(&estimate.sample),
         };
         let modes = if estimate.call == Call::Detected { grid.modes() } else { Vec::new() };

@@ -10,9 +10,9 @@ use super::run::as_map;
 use super::summary::rounded;
 use super::{RunInfo, Summary};
 use crate::estimate::segments::CopyNumber;
-use crate::estimate::{FitStatistics, JointGrid, Misfit, Mode};
+use crate::estimate::{FitStatistics, JointGrid, Misfit, Mode, Normal};
 use crate::genome::Chrom;
-use crate::input::Choice;
+use crate::input::{Capture, Choice};
 use crate::profile::{Event, EventKind, Mask, Profile, SexEvidence, Variant};
 
 /// Raised when a key is removed or changes its meaning.
@@ -29,10 +29,19 @@ struct Document<'a> {
     copy_number: &'a CopyNumber,
     germline: Vec<Germline>,
     choice: Choice,
+    capture: Option<OffTarget<'a>>,
+    normal: Option<&'a Normal>,
     qc: Quality<'a>,
     reads: Option<Reads<'a>>,
     run: &'a RunInfo,
     posterior: JointGrid,
+}
+
+#[derive(Serialize)]
+struct OffTarget<'a> {
+    #[serde(flatten)]
+    capture: &'a Capture,
+    drift: Option<f32>,
 }
 
 #[derive(Serialize)]
@@ -81,6 +90,12 @@ pub(super) fn write(found: &Findings, out: &mut dyn Write) -> io::Result<()> {
         copy_number: &found.copy_number,
         germline: profile.events.iter().filter_map(Germline::of).collect(),
         choice: found.estimate.choice,
+        capture: found
+            .estimate
+            .capture
+            .as_deref()
+            .map(|capture| OffTarget { capture, drift: profile.sequencing.measured_drift() }),
+        normal: found.estimate.normal.as_ref(),
         qc: Quality {
             misfits: &found.estimate.misfits,
             fit: FitStatistics::of(profile),

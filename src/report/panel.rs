@@ -25,6 +25,13 @@ fn describe(Built { panel, checked }: &Built, out: &mut dyn Write) -> io::Result
         grid.build(),
         grid.bin_size() / 1000
     )?;
+    if let Some(drift) = panel.off_target_drift() {
+        writeln!(
+            out,
+            "They are off-target reads, in which it leaves a drift of {} over 16 Mb.",
+            percent(drift.into())
+        )?;
+    }
     for control in checked
         .iter()
         .filter(|control| !matches!(control.verdict, Verdict::Kept | Verdict::Unused | Verdict::Flattened))

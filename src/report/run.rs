@@ -47,6 +47,15 @@ impl RunInfo {
             genes: None,
             ambiguous: uses.into_iter().filter(|(_, count)| *count > 1).map(|(name, _)| name).collect(),
         };
+        let targets = options.targets.iter().map(|targets| {
+            format!(
+                "{} baits over {:.2} Mb ({})",
+                targets.baits().len(),
+                targets.bases() as f64 / 1e6,
+                targets.fingerprint()
+            )
+        });
+        let run = targets.fold(run, |run, targets| run.setting("targets", targets));
         run.setting("panel", assay.panel().map_or("none".to_owned(), describe))
             .setting("genome", options.genome.map_or("from the file".to_owned(), |build| build.to_string()))
             .setting("min_mapq", options.min_mapq)

@@ -49,10 +49,11 @@ fn lead(found: &Findings) -> String {
              share nor a tumour with few copy-number changes.",
             summary.fraction_in_words()
         ),
-        Call::Unreliable => "This sample has no reliable result: its data are unlike the shallow whole-genome \
-                             sequencing that ctfrac was trained on. \
+        Call::Unreliable => {
+            "This sample has no reliable result: its data are unlike those that ctfrac can answer for. \
                              It shows neither that tumour DNA is present nor that it is absent."
-            .to_owned(),
+                .to_owned()
+        }
     }
 }
 
@@ -221,6 +222,13 @@ fn quality(found: &Findings, fragments: Option<Svg>) -> Section {
         ("Bins measured", format!("{} of {}", grouped(measured as u64), grouped(profile.masks.len() as u64))),
         ("Bins masked", list(bins.into_iter().map(|(reason, count)| format!("{count} {}", reason.replace('_', " "))))),
     ]);
+    if let Some(drift) = profile.sequencing.measured_drift() {
+        section = section.facts([("Drift of the controls", format!("{} over 16 Mb", percent(drift.into())))]);
+    }
+    if let Some(normal) = &found.estimate.normal {
+        let shared = whole_percent(normal.shared_variance.into());
+        section = section.facts([("Matched normal", format!("{}, which shares {shared} of the noise", normal.sample))]);
+    }
     if let Some((median, share)) = found.measures.median_fragment_length.zip(found.measures.short_fragment_share) {
         section = section
             .facts([("Median fragment length", format!("{median} bp")), ("Fragments under 150 bp", percent(share))]);
@@ -240,7 +248,11 @@ fn quality(found: &Findings, fragments: Option<Svg>) -> Section {
             row(
                 format!(
                     "left out: {}",
-                    reason.replace("mapq", "mapping quality").replace("qc", "quality check").replace('_', " ")
+                    reason
+                        .replace("mapq", "mapping quality")
+                        .replace("qc", "quality check")
+                        .replace("pile_up", "pile-up")
+                        .replace('_', " ")
                 ),
                 count,
             )

@@ -9,7 +9,7 @@ use serde::Serialize;
 use super::{Case, Simulator};
 use crate::files::{WriteError, write_atomically};
 use crate::genome::{Build, Grid};
-use crate::input::write_wig;
+use crate::input::{Capture, write_wig};
 use crate::random::stream;
 use crate::tumor::Library;
 
@@ -57,6 +57,9 @@ impl Export {
             };
             let sample = if self.count == 1 { self.name.clone() } else { format!("{}_{number:0digits$}", self.name) };
             write_atomically(&folder.join(format!("{sample}.wig")), |out| {
+                if simulator.is_of_capture() {
+                    Capture { fits_targets: true, ..Capture::default() }.write_comments(out)?;
+                }
                 write_wig(&simulator.coverage(&case, rng), out)
             })?;
             let Case { fraction, tumor, reads, grid, .. } = case;

@@ -1,9 +1,12 @@
 //! Simulated samples: a tumour from the prior, in a lab's noise, corrected as a real sample is.
 
+mod capture;
 mod donor;
 mod export;
 mod plasma;
 mod settings;
+
+use std::borrow::Cow;
 
 use rand::RngExt;
 use rand::seq::IndexedRandom;
@@ -19,6 +22,7 @@ use crate::numeric::add_scaled;
 use crate::profile::{Corrector, Profile, Template, Templates};
 use crate::random::{Rng, chance, log_normal, log_uniform, normals};
 use crate::tumor::{Bulk, Library};
+use capture::Capture;
 
 /// What a simulated sample is made to be.
 #[derive(Clone, Debug)]
@@ -114,7 +118,10 @@ impl Simulator {
     /// The raw counts that a lab would see, on the autosomes, with no bins dropped.
     pub fn coverage(&self, case: &Case, rng: &mut Rng) -> Coverage {
         let batch = &self.draw_source(rng).by_build[case.grid.build() as usize];
-        let mut coverage = self.sequence(case, batch, &self.draw_lab_bias(case, false, rng), false, rng);
+        let mut bias = self.draw_lab_bias(case, false, rng);
+        let uncorrected = Case { lab: Lab::New, ..case.clone() };
+        let (case, _) = self.captured(&uncorrected, &mut bias, rng);
+        let mut coverage = self.sequence(&case, batch, &bias, false, rng);
         coverage.values[..case.grid.autosomal_bins()].iter_mut().for_each(|count| *count = count.max(0.0));
         coverage
     }
@@ -124,20 +131,40 @@ impl Simulator {
         let source = self.draw_source(rng);
         let batch = &source.by_build[case.grid.build() as usize];
         let is_clean = chance(rng, self.noise.clean);
-        let bias = self.draw_lab_bias(case, is_clean, rng);
+        let mut bias = self.draw_lab_bias(case, is_clean, rng);
+        let (case, capture) = &self.captured(case, &mut bias, rng);
         let mut coverage = self.sequence(case, batch, &bias, is_clean, rng);
         if chance(rng, self.samples.resampled) {
             plasma::resample(&mut coverage, rng);
         }
         self.drop_bins(&mut coverage, rng);
-        match case.lab {
+        let mut profile = match case.lab {
             Lab::Known => self.corrector.correct(&coverage),
             Lab::New => source.as_new.correct(&coverage),
             Lab::Panel(controls) => {
                 let panel = Templates(vec![self.panel_mean(case, controls, batch, &bias, rng)]);
                 source.as_new.extended(&panel, case.grid).correct(&coverage)
             }
+        };
+        if let Some(capture) = capture {
+            profile.sequencing = capture.sequencing(&profile, case, rng);
         }
+        profile
+    }
+
+    /// Whether its samples are the off-target reads of capture libraries.
+    pub fn is_of_capture(&self) -> bool {
+        self.samples.capture
+    }
+
+    /// In a recipe for capture, adds a library's background to `bias`, and leaves the case its off-target reads.
+    fn captured<'c>(&self, case: &'c Case, bias: &mut [f32], rng: &mut Rng) -> (Cow<'c, Case>, Option<Capture>) {
+        if !self.samples.capture {
+            return (Cow::Borrowed(case), None);
+        }
+        let (capture, build) = (Capture::draw(case.lab, rng), case.grid.build());
+        capture.add_background(bias, build, (&self.artefacts[build as usize], &self.losses[build as usize]), rng);
+        (Cow::Owned(Case { reads: case.reads * (1.0 - capture.on_target), ..case.clone() }), Some(capture))
     }
 
     fn draw_source(&self, rng: &mut Rng) -> &Source {

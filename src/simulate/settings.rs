@@ -70,6 +70,8 @@ pub struct SampleSettings {
     pub missing_bins: f32,
     /// The share with whole chromosomes missing.
     pub missing_chromosomes: f32,
+    /// Whether they are the off-target reads of capture libraries. Those of a `new_lab` then have no panel.
+    pub capture: bool,
 }
 
 impl Default for SampleSettings {
@@ -88,6 +90,7 @@ impl Default for SampleSettings {
             resampled: 0.06,
             missing_bins: 0.25,
             missing_chromosomes: 0.1,
+            capture: false,
         }
     }
 }

@@ -22,7 +22,9 @@ pub(super) fn calibrate(network: &Network, world: &World, recipe: &Recipe, seed:
         let rng = &mut stream(seed, index as u64);
         let case = simulator.draw_from_prior(&world.tumors.validation, rng);
         let (statistics, ploidy) = (FitStatistics::of(&simulator.profile(&case, rng)), case.tumor.ploidy);
-        let blank = simulator.profile(&Case { fraction: 0.0, lab: Lab::New, ..case }, rng);
+        // Without a panel, off-target reads have a stricter rule of their own.
+        let lab = if simulator.is_of_capture() { Lab::Known } else { Lab::New };
+        let blank = simulator.profile(&Case { fraction: 0.0, lab, ..case }, rng);
         let prediction = network.predict(&Features::new(&blank, &network.architecture), 1);
         (statistics, ploidy, [prediction.log_odds, prediction.fraction.quantile(0.5)])
     };

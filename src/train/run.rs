@@ -103,6 +103,9 @@ fn run_stage(
         Some(model) => model.network.clone(),
         None => Network::untrained(recipe.network.clone(), &mut stream(seed(WEIGHTS_SEED), 0)),
     };
+    if recipe.samples.capture {
+        network = network.for_capture();
+    }
     let earlier = start.map(|model| model.provenance).unwrap_or_default();
     let mut optimizer = Optimizer::new(schedule, &network);
     let (mut smoothed_loss, mut best) = (None, None);

@@ -1,11 +1,13 @@
 //! Tests of the real binary.
 
+mod capture;
 mod causes;
 mod count;
 mod estimate;
 mod formats;
 mod genes;
 mod gpu;
+mod normal;
 mod outputs;
 mod panel;
 mod reference;

@@ -24,7 +24,7 @@ pub(super) fn parts(profile: &Profile, solution: &Solution) -> Vec<Piece> {
         let is_large = solution.step() >= LARGE_STEP || stretch.ratio - level > AMPLICON_RISE * level.max(1.0);
         stretch.is_focal
             && (is_plain && is_large || (is_large || stretch.ratio > level) && holds_gene())
-            && !stretch.is_common_variant(profile, level)
+            && !stretch.may_be_inherited(profile, level)
     };
     let stretches = detail.stretches(profile);
     let mut parts = Vec::with_capacity(profile.pieces.len());

@@ -134,6 +134,6 @@ struct Level {
 pub(super) fn ratio_variance(profile: &Profile, piece: &Piece) -> f64 {
     let counting = SELECTION_FACTOR * f64::from(piece.variance * piece.ratio.max(0.3));
     let on_x = profile.grid.range(Chrom::X).contains(&piece.bins.start);
-    let drift = if on_x { X_DRIFT } else { DRIFT };
+    let drift = f64::from(profile.sequencing.drift()).max(if on_x { X_DRIFT } else { DRIFT });
     counting + (drift * f64::from(piece.ratio)).powi(2)
 }

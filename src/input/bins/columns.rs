@@ -1,12 +1,15 @@
 //! Tables with a row per bin: bedGraph, mosdepth, GATK, ichorCNA, CNVkit, QDNAseq, WisecondorX, rascal, ACE,
 //! featureCounts, `bedtools coverage`, and plain ones.
 
-use super::intervals::{Interval, Intervals};
-use super::scale::Declared;
+use super::interval::Interval;
+use super::intervals::Intervals;
+use super::off_target::add_on_target;
+use super::scale::{Declared, Scale};
+use crate::genome::Chrom;
 use crate::input::error::quoted;
-use crate::input::sufficiency::check_sufficient;
+use crate::input::sufficiency::check_sample;
 use crate::input::table::{Row, Table, number, simplify};
-use crate::input::{Fault, ReadOptions, Sample, Unit};
+use crate::input::{Capture, Fault, ReadOptions, Sample, Unit};
 
 pub(in crate::input) const CHROM: &[&str] =
     &["chrom", "chr", "chromosome", "contig", "seqnames", "seqname", "seqid", "chrom_name", "space"];
@@ -65,6 +68,25 @@ const ANNOTATIONS: [&str; 20] = [
 ];
 
 pub(in crate::input) fn read_table(mut table: Table, options: &ReadOptions) -> Result<Sample, Fault> {
+    let (rows, declared, last_chrom) = read_rows(&mut table, options)?;
+    let (sample, extents) = rows.into_sample(declared, options)?;
+    if let Some(chrom) = last_chrom.filter(|_| table.ended_mid_line()) {
+        extents.check_reaches_end(chrom)?;
+    }
+    Ok(sample)
+}
+
+/// Gives `capture` the on-target coverage that CNVkit keeps in a table of its own.
+pub(in crate::input) fn read_on_target(mut table: Table, capture: &mut Capture) -> Result<(), Fault> {
+    let (rows, Declared::Unit(unit), _) = read_rows(&mut table, &ReadOptions::default())? else {
+        return Err(Fault::NoValueColumn(listed(&table)));
+    };
+    add_on_target(capture, rows.unlabelled(), Scale { unit, omits_zeros: false });
+    Ok(())
+}
+
+/// The rows, what the table says of their values, and the chromosome of the last.
+fn read_rows(table: &mut Table, options: &ReadOptions) -> Result<(Intervals, Declared, Option<Chrom>), Fault> {
     let (chrom, start, end) = match table.names() {
         [] => (0, 1, 2),
         _ => {
@@ -73,30 +95,28 @@ pub(in crate::input) fn read_table(mut table: Table, options: &ReadOptions) -> R
         }
     };
     let (value, declared) = match &options.column {
-        Some(wanted) => chosen_column(&table, wanted)?,
-        None => value_column(&table, [chrom, start, end])?,
+        Some(wanted) => chosen_column(table, wanted)?,
+        None => value_column(table, [chrom, start, end])?,
     };
-    let mut rows = Intervals::default();
-    let mut marks = Marks::default();
-    let (gene, mut is_off_target) = (table.column(&["gene"]).ok().flatten(), false);
+    let (mut rows, mut marks, mut last_chrom) = (Intervals::default(), Marks::default(), None);
+    let gene = table.column(&["gene"]).ok().flatten();
     while let Some(row) = table.next_row()? {
         if row.bytes(chrom).is_empty() && !row.bytes(start).is_empty() {
             return Err(row.fault("the row has no chromosome; fill it in"));
         }
         let Some(chrom) = rows.chrom(row.bytes(chrom)) else { continue };
         marks.note(row, value);
-        // CNVkit's two names for the bins between a panel's baits.
-        is_off_target |= gene.is_some_and(|gene| matches!(row.bytes(gene), b"Antitarget" | b"Background"));
         let (start, end, value) = (row.position(start)?, row.position(end)?, row.number(value)? as f32);
         rows.push(Interval { chrom, start, end, value }, row.line())?;
+        // CNVkit's two names for the bins between the baits.
+        let is_named = |name: &[u8]| gene.is_some_and(|gene| row.bytes(gene).eq_ignore_ascii_case(name));
+        if is_named(b"Antitarget") || is_named(b"Background") {
+            rows.label_off_target();
+        }
+        last_chrom = Some(chrom);
     }
     marks.check(declared)?;
-    let last_chrom = rows.last_chrom();
-    let (sample, extents) = rows.into_sample(declared, options)?;
-    if let Some(chrom) = last_chrom.filter(|_| table.ended_mid_line()) {
-        extents.check_reaches_end(chrom)?;
-    }
-    Ok(Sample { is_off_target, ..sample })
+    Ok((rows, declared, last_chrom))
 }
 
 fn width(table: &Table) -> usize {
@@ -239,7 +259,7 @@ impl Sample {
             }
         }
         let (sample, _) = rows.into_sample(Declared::Unit(unit), options)?;
-        check_sufficient(&sample.coverage, None)?;
+        check_sample(&sample)?;
         Ok(Sample { sex: options.sex, ..sample })
     }
 }

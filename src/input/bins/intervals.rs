@@ -1,26 +1,14 @@
 //! The rows of any binned file, and their way to a [`Sample`].
 
+use super::interval::{Interval, spread};
+use super::off_target;
 use super::regrid::{bin_size_for, fine_bins, regrid};
 use super::scale::{self, Declared};
 use crate::genome::{Chrom, Grid};
 use crate::input::assembly::{self, Extents};
 use crate::input::table::MAX_ROWS;
-use crate::input::{Fault, ReadOptions, Sample, chrom_named};
-
-/// A row. Its coordinates are as written until [`Intervals::into_sample`] makes them 0-based and half-open.
-#[derive(Clone, Copy, Debug)]
-pub(super) struct Interval {
-    pub chrom: Chrom,
-    pub start: u32,
-    pub end: u32,
-    pub value: f32,
-}
-
-impl Interval {
-    pub fn width(&self) -> u32 {
-        self.end - self.start
-    }
-}
+use crate::input::{Capture, Fault, ReadOptions, Sample, chrom_named};
+use crate::numeric::median;
 
 /// The rows that lie on the 24 chromosomes.
 #[derive(Default)]
@@ -30,6 +18,10 @@ pub(super) struct Intervals {
     first_negative: Option<(u64, f32)>,
     /// The first other contig, to cite if there are no rows.
     other_contig: Option<Vec<u8>>,
+    /// The rows that the file labels as lying between a capture kit's baits. The others are then its on-target rows.
+    off_target: Vec<Interval>,
+    /// What a file that ctfrac counted says of its capture library.
+    pub capture: Option<Capture>,
 }
 
 impl Intervals {
@@ -45,7 +37,7 @@ impl Intervals {
     /// Adds the row of `line`. A file that gives no ends passes each start as the end.
     #[inline]
     pub fn push(&mut self, row: Interval, line: u64) -> Result<(), Fault> {
-        if self.rows.len() == MAX_ROWS {
+        if self.rows.len() + self.off_target.len() == MAX_ROWS {
             return Err(Fault::Limit { limit: MAX_ROWS, what: "bins; use wider ones" });
         }
         if row.end < row.start {
@@ -61,47 +53,52 @@ impl Intervals {
         Ok(())
     }
 
-    /// The chromosome of the row added last.
-    pub fn last_chrom(&self) -> Option<Chrom> {
-        self.rows.last().map(|row| row.chrom)
+    /// Labels the row added last as lying between the baits.
+    pub fn label_off_target(&mut self) {
+        self.off_target.extend(self.rows.pop());
+    }
+
+    /// The rows that are not so labelled, as written.
+    pub fn unlabelled(&self) -> &[Interval] {
+        &self.rows
     }
 
     /// Bins the rows on the grid that suits them, and says how far they reach.
     pub fn into_sample(mut self, declared: Declared, options: &ReadOptions) -> Result<(Sample, Extents), Fault> {
-        if self.rows.is_empty() {
+        if self.rows.is_empty() && self.off_target.is_empty() {
             let no_rows = || Fault::Truncated("it has a header and no values".into());
             return Err(self.other_contig.map_or_else(no_rows, |name| Fault::no_chromosomes(&name)));
         }
-        let rows = &mut self.rows[..];
-        let place = |row: &Interval| (row.chrom.index() as u64) << 32 | u64::from(row.start);
-        if !rows.is_sorted_by_key(place) {
-            rows.sort_by_key(place);
-        }
+        let on_target = match self.off_target.is_empty() {
+            true => off_target::split_by_layout(sorted(&mut self.rows)),
+            false => Some(std::mem::replace(&mut self.rows, self.off_target)),
+        };
+        let rows = &mut sorted(&mut self.rows)[..];
         normalise_coordinates(rows);
         let extents = survey(rows)?;
         let scale = scale::resolve(rows, declared, self.first_negative)?;
         let bin_size = bin_size_for(rows);
         let grid = |build| Grid::new(build, bin_size).expect("the bin size is a grid's");
-        let coverage = assembly::settle(&extents, options.genome, |build| regrid(rows, scale, grid(build)))?;
+        let mut coverage = assembly::settle(&extents, options.genome, |build| regrid(rows, scale, grid(build)))?;
+        let capture = match (self.capture, on_target) {
+            (Some(counted), _) => Some(off_target::of_counted(counted, options)?),
+            (None, Some(on_target)) => Some(off_target::of_irregular(rows, &on_target, scale)),
+            (None, None) => off_target::of_regular(rows, scale, coverage.grid.build(), options),
+        };
+        if capture.is_some() {
+            coverage = regrid(rows, scale, coverage.grid);
+        }
         let fine = options.fine_bin_size.and_then(|size| fine_bins(rows, scale, coverage.grid, size));
-        Ok((Sample { fine: fine.map(Into::into), ..coverage.into() }, extents))
+        Ok((Sample { fine: fine.map(Into::into), capture: capture.map(Into::into), ..coverage.into() }, extents))
     }
 }
 
-/// Some hundreds of evenly spread items, which is enough to see how a file is laid out.
-pub(super) fn spread<T>(items: impl ExactSizeIterator<Item = T> + Clone) -> impl Iterator<Item = T> + Clone {
-    let step = (items.len() / 256) | 1;
-    items.step_by(step)
-}
-
-/// The median of `values`, or the default if there are none.
-pub(super) fn median<T: Copy + Default + PartialOrd>(values: impl Iterator<Item = T>) -> T {
-    let mut values: Vec<T> = values.collect();
-    if values.is_empty() {
-        return T::default();
+fn sorted(rows: &mut Vec<Interval>) -> &mut Vec<Interval> {
+    let place = |row: &Interval| (row.chrom.index() as u64) << 32 | u64::from(row.start);
+    if !rows.is_sorted_by_key(place) {
+        rows.sort_by_key(place);
     }
-    let middle = values.len() / 2;
-    *values.select_nth_unstable_by(middle, |a, b| a.partial_cmp(b).expect("no value is NaN")).1
+    rows
 }
 
 /// Makes sorted rows 0-based and half-open. Bins start at round numbers, so the last digit shows the convention;
@@ -109,7 +106,7 @@ pub(super) fn median<T: Copy + Default + PartialOrd>(values: impl Iterator<Item 
 fn normalise_coordinates(rows: &mut [Interval]) {
     if rows.iter().all(|row| row.end == row.start) {
         let neighbours = spread(rows.windows(2)).filter(|pair| pair[0].chrom == pair[1].chrom);
-        let width = median(neighbours.map(|pair| pair[1].start - pair[0].start));
+        let width = median(neighbours.map(|pair| (pair[1].start - pair[0].start) as f32)) as u32;
         for index in 0..rows.len() {
             let next = rows.get(index + 1).filter(|next| next.chrom == rows[index].chrom);
             rows[index].end = (rows[index].start + width).min(next.map_or(u32::MAX, |next| next.start));

@@ -1,6 +1,6 @@
 //! Carries a file's own bins onto a grid.
 
-use super::intervals::{Interval, median, spread};
+use super::interval::{Interval, spread, typical_width};
 use super::scale::Scale;
 use crate::genome::{Bin, Chrom, Grid};
 use crate::input::{Coverage, FineBins, Unit};
@@ -10,10 +10,6 @@ use crate::input::{Coverage, FineBins, Unit};
 const ROWS_PER_BIN: u32 = 4;
 /// The share of a bin that rows must cover for it to have a value.
 const MIN_COVERED: f64 = 0.5;
-
-fn typical_width(rows: &[Interval]) -> u32 {
-    median(spread(rows.iter()).map(Interval::width))
-}
 
 /// The finest bin size that `rows` tile, or that they are small against.
 pub(super) fn bin_size_for(rows: &[Interval]) -> u32 {
@@ -36,12 +32,19 @@ pub(super) fn regrid(rows: &[Interval], scale: Scale, grid: Grid) -> Coverage {
     let kept_whole = size / ROWS_PER_BIN + 1..=size.min(typical_width(rows) / 2 * 3);
     // Per bin: the amount, and the bases that it was measured over.
     let mut totals = vec![(0.0_f64, 0.0_f64); grid.bin_count()];
+    // Where a missing row means no reads, only a row with no value is unmeasured.
+    let mut unmeasured = vec![0.0; grid.bin_count()];
+    for row in rows.iter().filter(|row| scale.omits_zeros && row.value.is_nan()) {
+        if let Some(bin) = grid.index(row.chrom, row.start) {
+            unmeasured[bin] += f64::from(row.width());
+        }
+    }
     for rows in rows.chunk_by(|a, b| a.chrom == b.chrom) {
         let (totals, length) = (&mut totals[grid.range(rows[0].chrom)], build.length(rows[0].chrom));
         for row in rows.iter().filter(|row| !row.value.is_nan()) {
             let (start, end) = (row.start, row.end.min(length));
             let width = f64::from(end - start);
-            let amount = amount(row, scale, width);
+            let amount = scale.amount(row.value, width);
             let mut add = |bin: u32, amount, bases| {
                 let total = &mut totals[bin as usize];
                 *total = (total.0 + amount, total.1 + bases);
@@ -61,9 +64,10 @@ pub(super) fn regrid(rows: &[Interval], scale: Scale, grid: Grid) -> Coverage {
     let mut values = Vec::with_capacity(totals.len());
     for chrom in Chrom::all() {
         let starts = (0..build.length(chrom)).step_by(size as usize);
-        values.extend(starts.zip(&totals[grid.range(chrom)]).map(|(start, &(amount, bases))| {
+        values.extend(starts.zip(grid.range(chrom)).map(|(start, bin)| {
+            let (amount, bases) = totals[bin];
             let whole = f64::from(size.min(build.length(chrom) - start));
-            let bases = if scale.omits_zeros && bases > 0.0 { whole } else { bases };
+            let bases = if scale.omits_zeros && bases > 0.0 { whole - unmeasured[bin] } else { bases };
             (match scale.unit {
                 _ if bases < MIN_COVERED * whole => f64::NAN,
                 Unit::Count => amount * (whole / bases),
@@ -75,15 +79,6 @@ pub(super) fn regrid(rows: &[Interval], scale: Scale, grid: Grid) -> Coverage {
         }));
     }
     Coverage { grid, unit: scale.unit, values }
-}
-
-/// A number in proportion to the reads in the `width` bases of `row`.
-fn amount(row: &Interval, scale: Scale, width: f64) -> f64 {
-    match scale.unit {
-        Unit::Count => f64::from(row.value),
-        Unit::Depth => f64::from(row.value) * width,
-        Unit::Log2Ratio => f64::from(row.value).exp2() * width,
-    }
 }
 
 /// The rows, if they are narrower than the bins of `grid`. Those of half `size` or less are added up into bins of it.
@@ -100,7 +95,7 @@ pub(super) fn fine_bins(rows: &[Interval], scale: Scale, grid: Grid, size: u32) 
         let (mut total, mut bases) = (0.0, 0.0);
         for row in rows.iter().filter(|row| !row.value.is_nan()) {
             let width = f64::from(row.end.min(build.length(chrom)) - row.start);
-            (total, bases) = (total + amount(row, scale, width), bases + width);
+            (total, bases) = (total + scale.amount(row.value, width), bases + width);
         }
         let whole = f64::from(place.end.checked_sub(start).filter(|&bases| bases > 0)?);
         let bases = if scale.omits_zeros { whole } else { bases };

@@ -1,7 +1,8 @@
 //! Decides what a file's values measure, where its header leaves that open.
 
-use super::intervals::{Interval, median, spread};
+use super::interval::{Interval, spread, typical_width};
 use crate::input::{FINE_BIN, Fault, Unit};
+use crate::numeric::median;
 
 /// Tools write an empty bin's log2 ratio as a floor: about -20 in CNVkit, and -1022 in QDNAseq.
 const EMPTY_LOG2: f32 = -15.0;
@@ -25,6 +26,23 @@ pub(super) struct Scale {
     pub unit: Unit,
     /// Whether the file leaves out the bins that have no reads, rather than bins that it masks.
     pub omits_zeros: bool,
+}
+
+impl Scale {
+    /// A number in proportion to the reads in `width` bases that have `value`.
+    pub fn amount(self, value: f32, width: f64) -> f64 {
+        match self.unit {
+            Unit::Count => f64::from(value),
+            Unit::Depth => f64::from(value) * width,
+            Unit::Log2Ratio => f64::from(value).exp2() * width,
+        }
+    }
+
+    /// The same per base of `row`.
+    pub fn density(self, row: &Interval) -> f32 {
+        let width = f64::from(row.width());
+        (self.amount(row.value, width) / width) as f32
+    }
 }
 
 /// Settles the unit, turns marks for empty bins into NaN, and refuses values that the unit cannot have.
@@ -118,8 +136,7 @@ fn are_empty_by_chance(rows: &[Interval]) -> bool {
     const SHALLOW_STEP: f32 = 0.45;
     let is_mostly_empty = || 2 * rows.iter().filter(|row| row.value < EMPTY_LOG2).count() > rows.len();
     // Wider bins hold more reads than that at any depth worth sequencing.
-    median(spread(rows.iter()).map(Interval::width)) <= FINE_BIN
-        && (typical_step(rows) > SHALLOW_STEP || is_mostly_empty())
+    typical_width(rows) <= FINE_BIN && (typical_step(rows) > SHALLOW_STEP || is_mostly_empty())
 }
 
 /// Log2 ratios are fractions on both sides of zero.

@@ -2,14 +2,15 @@
 
 use std::io::{self, Write};
 
-use super::intervals::{Interval, Intervals};
+use super::interval::Interval;
+use super::intervals::Intervals;
 use super::scale::Declared;
 use crate::genome::{Build, Chrom};
 use crate::input::assembly::Extents;
 use crate::input::error::quoted;
 use crate::input::lines::Lines;
 use crate::input::table::{MAX_ROWS, number};
-use crate::input::{Coverage, Fault, ReadOptions, Sample, Unit};
+use crate::input::{Capture, Coverage, Fault, FineBins, ReadOptions, Sample, Unit};
 
 /// What a `fixedStep` or `variableStep` line declares.
 struct Section {
@@ -30,7 +31,7 @@ fn is_declaration(line: &[u8]) -> bool {
 
 /// Whether a wig's declaration is among the first lines.
 pub(in crate::input) fn is_wig(lines: &mut Lines) -> Result<bool, Fault> {
-    Ok(lines.peek()?.take(50).any(|line| is_declaration(line.trim_ascii())))
+    Ok(lines.peek()?.take(50).any(|line| is_declaration(line.trim_ascii()) || Capture::is_comment(line)))
 }
 
 pub(in crate::input) fn read_wig(mut lines: Lines, options: &ReadOptions) -> Result<Sample, Fault> {
@@ -51,6 +52,10 @@ pub(in crate::input) fn read_wig(mut lines: Lines, options: &ReadOptions) -> Res
                 section = Some(declare(line, &mut rows).ok_or_else(|| fault(incomplete))?);
                 declared_at = number;
                 continue;
+            }
+            if Capture::is_comment(line) {
+                Capture::read_comment(line, &mut rows.capture)
+                    .ok_or_else(|| fault("is damaged; count the reads again"))?;
             }
             let is_remark = ["#", "track", "browser"].iter().any(|word| starts_with(line, word));
             if line.is_empty() || is_remark || section.is_none() {
@@ -138,6 +143,19 @@ pub fn write_wig(coverage: &Coverage, out: &mut dyn Write) -> io::Result<()> {
     Ok(())
 }
 
-pub(in crate::input) fn write_wig_header(build: Build, chrom: Chrom, step: u32, out: &mut dyn Write) -> io::Result<()> {
+/// Writes the counts of reads that were binned at `step` bases, likewise. Comments say if they are a `capture` library's
+/// off-target reads, and a bin that its baits leave too little of is -1.
+pub fn write_counts(counts: &FineBins, step: u32, capture: Option<&Capture>, out: &mut dyn Write) -> io::Result<()> {
+    capture.map_or(Ok(()), |capture| capture.write_comments(out))?;
+    for bins in counts.bins.chunk_by(|a, b| a.0.chrom == b.0.chrom) {
+        write_wig_header(counts.build, bins[0].0.chrom, step, out)?;
+        for &(_, count) in bins {
+            writeln!(out, "{}", if count.is_nan() { -1 } else { count.round() as i64 })?;
+        }
+    }
+    Ok(())
+}
+
+fn write_wig_header(build: Build, chrom: Chrom, step: u32, out: &mut dyn Write) -> io::Result<()> {
     writeln!(out, "fixedStep chrom={}{chrom} start=1 step={step} span={step}", build.contig_prefix())
 }

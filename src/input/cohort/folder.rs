@@ -23,6 +23,7 @@ const SUFFIXES: [&[&str]; 3] = [
         ".bg",
         ".bdg",
         ".cnr",
+        ".antitargetcoverage.cnn",
         ".seg",
         ".igv",
     ],
@@ -32,7 +33,7 @@ const SUFFIXES: [&[&str]; 3] = [
 /// The endings of files that lie beside samples. Anything else is read, so that a damaged sample is reported.
 const COMPANIONS: &str = ".bai .crai .csi .tbi .gzi .fai .dict .fa .fasta .fa.gz .md5 .sha256 .md .log .json .yaml .yml \
     .toml .html .pdf .png .svg .xlsx .rdata .rds .sh .py .r ~ .params.txt .seg.txt .cns .summary.txt .dist.txt .flagstat \
-    .vcf .genes.tsv";
+    .vcf .genes.tsv .targetcoverage.cnn .targetcoverage.cnn.gz .interval_list";
 const COMPANION_NAMES: [&str; 8] =
     ["readme", "license", "notes", "md5sums", "sha256sums", "thumbs.db", "genes_by_sample.tsv", "arms_by_sample.tsv"];
 /// Tables that ichorCNA or `--out` write of a sample, worst first. Each is read only if nothing better has its name.

@@ -2,6 +2,7 @@
 
 mod dates;
 mod folder;
+mod normal;
 mod order;
 mod sheet;
 mod timeline;
@@ -14,6 +15,7 @@ use super::error::quoted;
 use super::{Choice, Fault, InputError, ReadOptions, Sample};
 use crate::genome::Sex;
 pub use folder::sample_name;
+pub use normal::MatchedNormal;
 use sheet::Needs;
 pub(crate) use sheet::{FILE as FILE_COLUMN, SAMPLE as SAMPLE_COLUMN};
 pub use timeline::SeriesColumns;
@@ -37,6 +39,8 @@ pub struct Source {
     pub sex: Option<Sex>,
     /// The sheet's choice of fraction and ploidy.
     pub choice: Choice,
+    /// The same patient's normal.
+    pub normal: Option<MatchedNormal>,
 }
 
 impl Source {
@@ -51,18 +55,40 @@ impl Source {
             date: None,
             sex: None,
             choice: Choice::default(),
+            normal: None,
         }
     }
 
-    /// [`read`](super::read)s the file, under this source's name.
+    /// [`read`](super::read)s the file, under this source's name, and its normal.
     pub fn read(&self, options: &ReadOptions) -> Result<Sample, InputError> {
-        Ok(Sample {
+        let sample = Sample {
             name: self.name.clone(),
             patient: self.patient.clone(),
             sex: self.sex.unwrap_or(options.sex),
             ..super::read(&self.path, options)?
-        })
+        };
+        match &self.normal {
+            Some(normal) => normal.attach_to(sample, options).map_err(|fault| fault.in_file(&self.path)),
+            None => Ok(sample),
+        }
     }
+
+    /// The files that it reads.
+    pub fn paths(&self) -> impl Iterator<Item = &Path> {
+        std::iter::once(self.path.as_path()).chain(self.normal.iter().map(|normal| normal.path.as_path()))
+    }
+}
+
+/// Gives the normal at `path` to each of `sources` that has none. It is refused if they are of several patients.
+pub fn give_normal(sources: &mut [Source], path: &Path) -> Result<(), InputError> {
+    let mut patients = sources.iter().filter(|source| source.normal.is_none()).map(|source| &source.patient);
+    if patients.next().is_some_and(|first| patients.any(|other| other != first)) {
+        let problem = "one normal cannot serve several patients; give each their own in the sheet's column `normal`";
+        return Err(Fault::Layout(problem.into()).in_file(path));
+    }
+    let normal = MatchedNormal::new(path);
+    sources.iter_mut().for_each(|source| _ = source.normal.get_or_insert_with(|| normal.clone()));
+    Ok(())
 }
 
 /// Everything that is wrong with a list of inputs. It prints a line for each fault.
@@ -81,13 +107,14 @@ pub fn gather(paths: &[PathBuf], sheet: Option<&Path>) -> Result<Vec<Source>, Ga
     gather_for(paths, sheet, Needs::Samples)
 }
 
-/// [`gather`], where it matters whose each draw is.
+/// [`gather`], for a panel: it matters whose each draw is, and their normals are not read.
 pub fn gather_patients(
     paths: &[PathBuf],
     sheet: Option<&Path>,
     named: &SeriesColumns,
 ) -> Result<Vec<Source>, GatherError> {
-    gather_for(paths, sheet, Needs::Patients(named))
+    let sources = gather_for(paths, sheet, Needs::Patients(named))?;
+    Ok(sources.into_iter().map(|source| Source { normal: None, ..source }).collect())
 }
 
 /// [`gather`], where it also matters when each draw was taken. An order that is in doubt is refused.

@@ -6,13 +6,14 @@ use std::path::Path;
 use jiff::civil::Date;
 
 use super::timeline::{SeriesColumns, Time, Timeline, UNITS};
-use super::{Source, dates};
+use super::{MatchedNormal, Source, dates};
 use crate::input::error::quoted;
 use crate::input::table::{Row, Table, number};
 use crate::input::{Choice, Fault};
 
 pub(crate) const FILE: &[&str] = &["file", "path", "file_path", "file_name", "input", "bam", "cram", "wig", "bam_file"];
 pub(crate) const SAMPLE: &[&str] = &["sample", "sample_id", "sample_name", "name", "id"];
+const NORMAL: &[&str] = &["normal", "matched_normal", "normal_file", "normal_path", "normal_bam", "buffy_coat"];
 const SEX: &[&str] = &["sex", "gender", "patient_sex"];
 // Not `fraction` or `ploidy`, under which sheets keep other tools' results.
 const CHOICES: [&[&str]; 3] = [&["solution"], &["fixed_fraction", "fix_fraction"], &["fixed_ploidy", "fix_ploidy"]];
@@ -30,7 +31,8 @@ pub(super) fn read_sheet(path: &Path, needs: Needs, faults: &mut Vec<Fault>) -> 
     let mut table = Table::open(path, &[FILE])?;
     let (file, sample, sex) = (table.require(FILE)?, table.column(SAMPLE)?, table.column(SEX)?);
     let choices = [table.column(CHOICES[0])?, table.column(CHOICES[1])?, table.column(CHOICES[2])?];
-    let taken: Vec<usize> = [Some(file), sample, sex].into_iter().chain(choices).flatten().collect();
+    let normal = table.column(NORMAL)?;
+    let taken: Vec<usize> = [Some(file), sample, sex, normal].into_iter().chain(choices).flatten().collect();
     let none = || Some("none".to_owned());
     let named = match needs {
         Needs::Samples => SeriesColumns { patient: None, time: none() },
@@ -42,7 +44,7 @@ pub(super) fn read_sheet(path: &Path, needs: Needs, faults: &mut Vec<Fault>) -> 
         (Err(_), Needs::Samples) => Timeline::default(),
         (timeline, _) => timeline?,
     };
-    let columns = SheetColumns { file, sample, sex, choices, timeline };
+    let columns = SheetColumns { file, sample, sex, normal, choices, timeline };
     let (mut sources, mut rows, mut first_word) = (Vec::new(), Vec::new(), None);
     while let Some(row) = table.next_row()? {
         let source = columns.source(row, path.parent().unwrap_or(Path::new("")));
@@ -64,6 +66,7 @@ pub(super) fn read_sheet(path: &Path, needs: Needs, faults: &mut Vec<Fault>) -> 
         columns.timeline.check_nothing_is_missed(&varying, &named)?;
     }
     join_spellings(&mut sources);
+    share_normals(&mut sources);
     let typed: Vec<&str> = sources.iter().filter_map(|source| source.date.as_deref()).collect();
     let mut parsed = dates::parse_column(&typed).into_iter();
     let read_date = |(source, row): (&Source, &Row)| {
@@ -80,6 +83,14 @@ fn join_spellings(sources: &mut [Source]) {
     let mut first = HashMap::new();
     for patient in sources.iter_mut().filter_map(|source| source.patient.as_mut()) {
         *patient = first.entry(patient.to_lowercase()).or_insert_with(|| patient.clone()).clone();
+    }
+}
+
+/// Lets the draws that name one file as their normal read it once.
+fn share_normals(sources: &mut [Source]) {
+    let mut first = HashMap::new();
+    for normal in sources.iter_mut().filter_map(|source| source.normal.as_mut()) {
+        *normal = first.entry(normal.path.clone()).or_insert_with(|| normal.clone()).clone();
     }
 }
 
@@ -128,6 +139,7 @@ struct SheetColumns {
     file: usize,
     sample: Option<usize>,
     sex: Option<usize>,
+    normal: Option<usize>,
     choices: [Option<usize>; 3],
     timeline: Timeline,
 }
@@ -145,11 +157,15 @@ impl SheetColumns {
         let text = |column| given(column).map(one_line).transpose();
         let file =
             text(Some(self.file))?.ok_or_else(|| row.fault("the row names no file; fill it in, or remove it"))?;
-        let path = folder.join(&file);
-        if !path.exists() || path.is_dir() {
-            let problem = format!("no file at {}; paths are relative to the sheet", path.display());
-            return Err(row.fault(problem));
-        }
+        let found = |file: String| match folder.join(file) {
+            path if path.exists() && !path.is_dir() => Ok(path),
+            path => Err(row.fault(format!("no file at {}; paths are relative to the sheet", path.display()))),
+        };
+        // Some sheets use that column to mark which samples are normals.
+        let is_mark =
+            |cell: &String| ["yes", "no", "y", "n", "true", "false", "0", "1"].contains(&&*cell.to_lowercase());
+        let normal = text(self.normal)?.filter(|cell| !is_mark(cell)).map(found).transpose()?;
+        let (path, normal) = (found(file)?, normal.as_deref().map(MatchedNormal::new));
         let sex = text(self.sex)?.map(|sex| sex.parse().map_err(|problem: String| row.fault(problem))).transpose()?;
         let [solution, fraction, ploidy] = self.choices.map(given);
         let number = |column: Option<usize>| column.map(|column| row.number(column)).transpose();
@@ -160,6 +176,6 @@ impl SheetColumns {
         // `NA` is a name like any other.
         let name = self.sample.filter(|&column| !row.bytes(column).is_empty()).map(one_line).transpose()?;
         let (patient, date) = (text(self.timeline.patient)?, text(self.timeline.date)?);
-        Ok(Source { name: name.unwrap_or_else(|| unnamed.name.clone()), patient, sex, choice, date, ..unnamed })
+        Ok(Source { name: name.unwrap_or_else(|| unnamed.name.clone()), patient, sex, choice, date, normal, ..unnamed })
     }
 }

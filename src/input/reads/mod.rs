@@ -1,9 +1,9 @@
 //! Files of reads or fragments, which are counted into bins in one pass.
 
 mod bam;
+mod cells;
 mod cram;
 mod fragments;
-
 mod sam;
 mod tally;
 

@@ -36,6 +36,11 @@ impl Contigs {
         Ok(contigs)
     }
 
+    /// Whether there was no `@SQ` line.
+    pub fn is_empty(&self) -> bool {
+        self.chroms.is_empty()
+    }
+
     /// Takes the contig of an `@SQ` line, and ignores other lines.
     pub(super) fn add_line(&mut self, line: &[u8]) -> Result<(), Fault> {
         let Some(fields) = line.strip_prefix(b"@SQ\t") else { return Ok(()) };
@@ -77,7 +82,7 @@ pub(in crate::input) fn is_sam(lines: &mut Lines) -> Result<bool, Fault> {
 
 pub(in crate::input) fn read_sam(mut lines: Lines, contigs: &Contigs, options: &ReadOptions) -> Result<Sample, Fault> {
     // `samtools view` leaves the header out unless it is asked for.
-    let mut tally = if contigs.chroms.is_empty() { Tally::new(&[], options) } else { contigs.tally(options) }?;
+    let mut tally = if contigs.is_empty() { Tally::new(&[], options) } else { contigs.tally(options) }?;
     let mut malformed = None;
     while let Some(line) = lines.next()? {
         match alignment(line).filter(|_| memchr::memchr_iter(b'\t', line).nth(FIELDS - 2).is_some()) {

@@ -3,15 +3,15 @@
 use std::ops::RangeInclusive;
 use std::sync::Arc;
 
-use crate::genome::{Bin, Build, Chrom, Grid};
+use super::cells::{CELL, Cells};
+use crate::genome::{Build, Chrom, Grid};
 use crate::input::Sample;
 use crate::input::assembly::{self, Extents};
-use crate::input::{Coverage, FINEST_READ_BIN, Fault, FineBins, ReadOptions, ReadStats, Unit};
+use crate::input::capture::Sieve;
+use crate::input::{Coverage, FINEST_READ_BIN, Fault, FineBins, ReadOptions, ReadStats, Targets, Unit};
 
 /// The last entry of [`ReadStats::fragment_lengths`], which holds all longer fragments too.
 pub const LONGEST_FRAGMENT: u32 = 1000;
-/// The counted bins of the longest chromosome, rounded up.
-const BINS_PER_CHROM: usize = 25_000;
 
 /// The bits of a SAM record's FLAG.
 pub(super) mod flag {
@@ -80,27 +80,24 @@ const REASONS: [&str; Reason::FragmentLength as usize + 1] = [
     "fragment_length",
 ];
 
-/// Fragments by place and by length.
-struct Counts {
-    /// [`BINS_PER_CHROM`] for each chromosome.
-    bins: Vec<u32>,
-    lengths: Vec<u64>,
-}
-
 /// The running counts of one file.
 pub(super) struct Tally {
     min_mapq: u8,
     selection: Option<RangeInclusive<u32>>,
     asked: Option<Build>,
     fine_bin_size: Option<u32>,
+    targets: Option<Arc<Targets>>,
     /// The build and the chromosomes' lengths, with 0 for an absent one, if a header gave them.
     header: Option<(Build, [u32; Chrom::COUNT])>,
     extents: Extents,
     left_out: [u64; REASONS.len()],
-    /// Pairs, and rows of a fragment file.
-    fragments: Counts,
-    /// Unpaired reads. Only the whole file shows whether their lengths are their fragments'.
-    lone_reads: Counts,
+    counted: u64,
+    cells: Cells,
+    /// Under size selection, unpaired reads and their number. Only the whole file shows whether their lengths are
+    /// their fragments'.
+    lone_cells: Option<(Cells, u64)>,
+    /// The lengths of unpaired reads, then those of pairs and of a fragment file's rows.
+    lengths: [Vec<u64>; 2],
 }
 
 impl Tally {
@@ -109,8 +106,6 @@ impl Tally {
         let mut by_chrom = [0; Chrom::COUNT];
         lengths.iter().for_each(|&(chrom, length)| by_chrom[chrom.index()] = length);
         let build = (!lengths.is_empty()).then(|| assembly::from_lengths(lengths, options.genome)).transpose()?;
-        let counts =
-            || Counts { bins: vec![0; BINS_PER_CHROM * Chrom::COUNT], lengths: vec![0; LONGEST_FRAGMENT as usize + 1] };
         Ok(Tally {
             min_mapq: options.min_mapq,
             selection: options.fragment_length.clone(),
@@ -119,8 +114,11 @@ impl Tally {
             header: build.map(|build| (build, by_chrom)),
             extents: Extents::default(),
             left_out: [0; REASONS.len()],
-            fragments: counts(),
-            lone_reads: counts(),
+            targets: options.targets.clone(),
+            counted: 0,
+            cells: Cells::new(),
+            lone_cells: options.fragment_length.as_ref().map(|_| (Cells::new(), 0)),
+            lengths: std::array::from_fn(|_| vec![0; LONGEST_FRAGMENT as usize + 1]),
         })
     }
 
@@ -155,14 +153,16 @@ impl Tally {
             Some(_) => {}
             None => self.extents.include(chrom, start, start.saturating_add(1)),
         }
-        let counts = if has(flag::PAIRED) { &mut self.fragments } else { &mut self.lone_reads };
-        counts.lengths[record.length.min(LONGEST_FRAGMENT) as usize] += 1;
+        self.lengths[usize::from(has(flag::PAIRED))][record.length.min(LONGEST_FRAGMENT) as usize] += 1;
         if self.selection.as_ref().is_some_and(|lengths| record.length == 0 || !lengths.contains(&record.length)) {
             return Err(Reason::FragmentLength);
         }
-        let bin = &mut counts.bins
-            [chrom.index() * BINS_PER_CHROM + ((start / FINEST_READ_BIN) as usize).min(BINS_PER_CHROM - 1)];
-        *bin = bin.saturating_add(1);
+        let (cells, counted) = match &mut self.lone_cells {
+            Some((cells, counted)) if !has(flag::PAIRED) => (cells, counted),
+            _ => (&mut self.cells, &mut self.counted),
+        };
+        cells.add(chrom, start);
+        *counted += 1;
         Ok(())
     }
 
@@ -173,61 +173,63 @@ impl Tally {
 
     /// The counts of the whole file.
     pub fn finish(mut self) -> Result<Sample, Fault> {
-        let total = |counts: &Counts| counts.bins.iter().map(|&count| u64::from(count)).sum::<u64>();
-        let mut fragment_lengths = self.fragments.lengths.clone();
-        if are_whole_molecules(&self.lone_reads.lengths) {
-            fragment_lengths.iter_mut().zip(&self.lone_reads.lengths).for_each(|(all, lone)| *all += lone);
-        } else if self.selection.is_some() {
-            if self.lone_reads.lengths.iter().sum::<u64>() > fragment_lengths.iter().sum() {
-                return Err(Fault::NoFragmentLengths("single-end short reads"));
-            }
-            self.left_out[Reason::FragmentLength as usize] += total(&self.lone_reads);
-            self.lone_reads.bins.fill(0);
-        }
-        fragment_lengths[0] = 0;
-        if fragment_lengths.iter().all(|&fragments| fragments == 0) {
-            fragment_lengths.clear();
-        }
-        let coverage = match &self.header {
-            Some((build, lengths)) => self.coverage(*build, lengths),
-            None => assembly::settle(&self.extents, self.asked, |build| self.coverage(build, &self.extents.end))?,
-        };
-        let build = coverage.grid.build();
+        let fragment_lengths = self.settle_lengths()?;
         let ends = self.header.map_or(self.extents.end, |(_, lengths)| lengths);
+        let mut coverage = match self.header {
+            Some((build, _)) => self.coverage(build, &ends),
+            None => assembly::settle(&self.extents, self.asked, |build| self.coverage(build, &ends))?,
+        };
+        let (build, records) = (coverage.grid.build(), self.counted + self.left_out.iter().sum::<u64>());
+        let mut left_out: Vec<_> = REASONS.into_iter().zip(self.left_out).collect();
+
+        let mut sieve = Sieve::new(self.targets.as_ref(), build, CELL);
+        let dropped = self.cells.sift(build, &mut sieve);
+        let capture = sieve.finish(true);
+        if let Some(usable) = capture.as_ref().and_then(|capture| capture.usable_reads) {
+            self.cells.drop_cells(&dropped);
+            coverage = self.coverage(build, &ends);
+            let piled = (sieve.dropped()[1] as u64).min(self.counted.saturating_sub(usable));
+            let on_target = self.counted.saturating_sub(usable + piled);
+            left_out.extend([("on_target", on_target), ("pile_up", piled)]);
+            self.counted -= on_target + piled;
+        }
         let fine = self.fine_bin_size.map(|size| {
-            let bins = self.bins(build, size.next_multiple_of(FINEST_READ_BIN).max(FINEST_READ_BIN));
+            let bins = self.cells.bins(build, size.next_multiple_of(FINEST_READ_BIN).max(FINEST_READ_BIN));
             Arc::new(FineBins { build, bins: bins.filter(|(bin, _)| ends[bin.chrom.index()] > 0).collect() })
         });
-        let counted = total(&self.fragments) + total(&self.lone_reads);
-        let stats = ReadStats {
-            records: counted + self.left_out.iter().sum::<u64>(),
-            counted,
-            left_out: REASONS.into_iter().zip(self.left_out).collect(),
-            fragment_lengths,
-            size_selection: self.selection,
-        };
-        Ok(Sample { reads: Some(stats), fine, ..coverage.into() })
+        let stats =
+            ReadStats { records, counted: self.counted, left_out, fragment_lengths, size_selection: self.selection };
+        Ok(Sample { reads: Some(stats), fine, capture: capture.map(Arc::new), ..coverage.into() })
+    }
+
+    /// The fragments by length. Unpaired reads are among them, and pass size selection, only if they are whole molecules.
+    fn settle_lengths(&mut self) -> Result<Vec<u64>, Fault> {
+        let [lone, mut lengths] = std::mem::take(&mut self.lengths);
+        let are_whole = are_whole_molecules(&lone);
+        match self.lone_cells.take() {
+            Some((cells, counted)) if are_whole => {
+                self.cells.merge(&cells);
+                self.counted += counted;
+            }
+            Some(_) if lone.iter().sum::<u64>() > lengths.iter().sum() => {
+                return Err(Fault::NoFragmentLengths("single-end short reads"));
+            }
+            Some((_, counted)) => self.left_out[Reason::FragmentLength as usize] += counted,
+            None => {}
+        }
+        lengths.iter_mut().zip(lone).filter(|_| are_whole).for_each(|(all, lone)| *all += lone);
+        lengths[0] = 0;
+        if lengths.iter().all(|&fragments| fragments == 0) {
+            lengths.clear();
+        }
+        Ok(lengths)
     }
 
     /// A chromosome whose end is 0 is not in the file.
     fn coverage(&self, build: Build, ends: &[u32; Chrom::COUNT]) -> Coverage {
-        let counts = self.bins(build, Grid::FINEST_BIN);
+        let counts = self.cells.bins(build, Grid::FINEST_BIN);
         let values = counts.map(|(bin, count)| if ends[bin.chrom.index()] == 0 { f32::NAN } else { count });
         Coverage { grid: Grid::finest(build), unit: Unit::Count, values: values.collect() }
-    }
-
-    /// The counts in bins of `size`, a multiple of the counted ones'.
-    fn bins(&self, build: Build, size: u32) -> impl Iterator<Item = (Bin, f32)> {
-        let bin = move |chrom: Chrom, start: u32| {
-            let place = Bin { chrom, start, end: start.saturating_add(size).min(build.length(chrom)) };
-            let first = chrom.index() * BINS_PER_CHROM;
-            let parts =
-                first + (start / FINEST_READ_BIN) as usize..first + place.end.div_ceil(FINEST_READ_BIN) as usize;
-            let both = [&self.fragments, &self.lone_reads].into_iter().flat_map(|counts| &counts.bins[parts.clone()]);
-            (place, both.map(|&count| u64::from(count)).sum::<u64>() as f32)
-        };
-        Chrom::all()
-            .flat_map(move |chrom| (0..build.length(chrom)).step_by(size as usize).map(move |start| bin(chrom, start)))
     }
 }
 

@@ -33,7 +33,7 @@ use encoding_rs_io::DecodeReaderBytes;
 use super::Fault;
 use super::error::quoted;
 use super::lines::Lines;
-use super::stream::{self, Content, Stream};
+use super::stream::{self, Stream};
 use header::Start;
 pub(super) use header::simplify;
 pub use row::Row;
@@ -59,12 +59,10 @@ impl Table<'static> {
     /// Opens the table at `path`, which may also be UTF-16 text or the first sheet of an `.xlsx` workbook.
     /// Its header is the first row that has one of the aliases of each `required` column.
     pub fn open(path: &Path, required: &[&[&str]]) -> Result<Self, Fault> {
-        let text: Stream = match stream::identify(stream::open(path)?)? {
-            Content::Text(_) if path.extension().is_some_and(|suffix| suffix.eq_ignore_ascii_case("xlsx")) => {
-                Box::new(Cursor::new(workbook::as_text(BufReader::new(File::open(path)?))?))
-            }
-            Content::Text(text) => Box::new(DecodeReaderBytes::new(text)),
-            _ => return Err(Fault::WrongKind { what: "an alignment file", remedy: "give a text table here" }),
+        let text = stream::open_text(path, "give a text table here")?;
+        let text: Stream = match path.extension().is_some_and(|suffix| suffix.eq_ignore_ascii_case("xlsx")) {
+            true => Box::new(Cursor::new(workbook::as_text(BufReader::new(File::open(path)?))?)),
+            false => Box::new(DecodeReaderBytes::new(text)),
         };
         let mut lines = Lines::new(text)?;
         let start = header::find_header(lines.peek()?, required).ok_or_else(|| {

@@ -12,7 +12,7 @@ use super::{Case, STREAMS, Truth, ValidateError, Validation, check_count, portab
 use crate::estimate::Estimator;
 use crate::network::Model;
 use crate::panel::Assay;
-use crate::profile::Templates;
+use crate::profile::{Profile, Sequencing, Templates};
 use crate::random::stream;
 use crate::report::Summary;
 use crate::train::Recipe;
@@ -39,12 +39,14 @@ pub fn run(
     // The simulator can leave a lab out of its own templates only, so it corrects just when those are the model's.
     let own_noise = world.controls == model.provenance.controls;
     let as_in_training = own_noise && panel.is_none() && simulator.templates().0.len() == model.templates.0.len();
+    let sequencing =
+        if simulator.is_of_capture() { Sequencing::OffTarget { drift: None } } else { Sequencing::WholeGenome };
     let one = |index: usize| {
         let rng = &mut stream(seed, STREAMS + index as u64);
         let case = simulator.draw_from_prior(&world.tumors.test, rng);
         let profile = match as_in_training {
             true => simulator.profile(&case, rng),
-            false => estimator.corrector().correct(&simulator.coverage(&case, rng)),
+            false => Profile { sequencing, ..estimator.corrector().correct(&simulator.coverage(&case, rng)) },
         };
         let estimate = estimator.estimate_profile(format!("case{}", index + 1), profile);
         let tumor = (case.fraction > 0.0).then_some(&case.tumor);

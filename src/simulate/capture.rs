@@ -1,0 +1,77 @@
+//! The off-target reads of a capture library, after its baits are left out and its pile-ups clipped.
+
+use rand::RngExt;
+
+use super::{Case, Lab, mix};
+use crate::genome::{Build, Tracks};
+use crate::noise::{Artefacts, Losses};
+use crate::numeric::{add_scaled, exp2, log2, mean};
+use crate::profile::{Profile, Sequencing, gc_score};
+use crate::random::{Rng, chance, log_normal, log_uniform, normal, normals};
+
+/// One bait set and one hybridisation.
+pub(super) struct Capture {
+    /// The baits' megabases.
+    size: f32,
+    /// The share of the reads that lie on them.
+    pub on_target: f32,
+    /// Whether a panel has removed what the lab's libraries share.
+    has_panel: bool,
+}
+
+impl Capture {
+    pub fn draw(lab: Lab, rng: &mut Rng) -> Capture {
+        Capture { size: log_uniform(rng, 0.5, 50.0), on_target: rng.random_range(0.3..0.9), has_panel: lab != Lab::New }
+    }
+
+    /// Adds the library's log2 background, on the autosomal 500 kb bins of `build`.
+    pub fn add_background(&self, bias: &mut [f32], build: Build, from: (&Artefacts, &Losses), rng: &mut Rng) {
+        let ((artefacts, losses), bins) = (from, bias.len());
+        // Hybridisation and a second round of PCR multiply the GC bias.
+        let mut gc_bias = vec![0.0; bins];
+        artefacts.add_gc_bias(&mut gc_bias, rng);
+        add_scaled(bias, log_uniform(rng, 0.5, 3.0), &gc_bias);
+        if chance(rng, 0.3) {
+            losses.add_gc_dropout(bias, rng);
+        }
+        // Repeats are caught by way of the baited fragments that share them, as far as the blocking fails.
+        add_scaled(bias, normal(rng), &Tracks::of(build).repeat[..bins]);
+        let (drift, uneven) = match self.has_panel {
+            true => (log_uniform(rng, 0.002, 0.06), log_uniform(rng, 0.005, 0.15)),
+            false => (log_uniform(rng, 0.008, 0.08), log_uniform(rng, 0.02, 0.25)),
+        };
+        for _ in 0..3 {
+            artefacts.add_drift(bias, 0.58 * drift * log_normal(rng, 0.4), rng);
+        }
+        add_scaled(bias, uneven, &normals(rng, bins));
+        self.add_pile_ups(bias, build, artefacts, rng);
+    }
+
+    /// The reads at flanks and paralogues that are too few to be clipped. They follow the genes, and so GC.
+    fn add_pile_ups(&self, bias: &mut [f32], build: Build, artefacts: &Artefacts, rng: &mut Rng) {
+        let mut heights = vec![0.0; bias.len()];
+        artefacts.add_drift(&mut heights, log_uniform(rng, 0.1, 0.6), rng);
+        // A small bait set has a few tall ones, and an exome has some in every bin.
+        let spread = 2.8 - 0.45 * self.size.ln();
+        for ((height, shock), &gc) in heights.iter_mut().zip(normals(rng, bias.len())).zip(&Tracks::of(build).gc) {
+            *height = exp2(*height + spread * shock + 0.8 * gc_score(gc));
+        }
+        let leaked = log_uniform(rng, 0.001, 0.04) * self.on_target / (1.0 - self.on_target);
+        let left = if self.has_panel { 0.25 * normal(rng) } else { 1.0 };
+        let scale = leaked / mean(&heights);
+        for (bias, height) in bias.iter_mut().zip(heights) {
+            *bias += left * log2(1.0 + (scale * height).min(1.5));
+        }
+    }
+
+    /// What the lab's controls would say of the drift in `profile`. Its libraries differ, so they say it only roughly.
+    pub fn sequencing(&self, profile: &Profile, case: &Case, rng: &mut Rng) -> Sequencing {
+        let drift = self.has_panel.then(|| {
+            let signal = mix(&case.tumor, case.fraction, case.grid);
+            let left: Vec<f32> = profile.damped().ratio.iter().zip(signal).map(|(ratio, own)| ratio / own).collect();
+            // A panel gives its controls' upper quartile, which is above most libraries' own.
+            (1.25 * profile.drift_of(&left) * log_normal(rng, 0.5)).max(Sequencing::WholeGenome.drift())
+        });
+        Sequencing::OffTarget { drift }
+    }
+}
