@@ -7,11 +7,12 @@ use serde_json::json;
 
 use super::page::{Cell, Page, Section, Table};
 use super::sample::write_figure;
-use super::sample_page::{grouped, whole_percent};
+use super::sample_page::grouped;
 use super::summary::in_words;
-use super::{Row, RunInfo, Summary, cohort_tables, figures, percent, spreadsheet_text};
+use super::{Row, RunInfo, Summary, cohort_tables, figures, spreadsheet_text};
 use crate::estimate::{Call, Status};
 use crate::files::{WriteError, write_atomically};
+use crate::numeric::percent;
 
 /// Writes `summary.tsv`, `index.html`, `intervals.svg`, `ctfrac_mqc.json` and the tables of copy number into `folder`.
 /// The page lists `faults`, the messages of the inputs that gave no result.
@@ -90,8 +91,8 @@ fn cells(Row { summary, measures, .. }: &Row, run: &RunInfo) -> [Cell; 9] {
         false => Cell::no_number(),
     };
     let (detected, reliable) = (summary.call == Call::Detected, summary.call != Call::Unreliable);
-    let fraction = if detected { percent(summary.tumor_fraction) } else { summary.fraction_in_words() };
-    let interval = format!("{:.1}\u{2013}{}", 100.0 * summary.tumor_fraction_low, percent(summary.tumor_fraction_high));
+    let fraction = if detected { percent(summary.tumor_fraction, 1) } else { summary.fraction_in_words() };
+    let interval = summary.interval_in_words('\u{2013}');
     // A row with only an upper limit sorts by that limit, below every row with a fraction.
     let rank = if detected || summary.is_fraction_given() {
         summary.tumor_fraction
@@ -105,7 +106,7 @@ fn cells(Row { summary, measures, .. }: &Row, run: &RunInfo) -> [Cell; 9] {
         shown(reliable, rank, fraction),
         shown(detected, summary.tumor_fraction_low, interval),
         shown(summary.ploidy_informative, summary.ploidy, format!("{:.2}", summary.ploidy)),
-        shown(detected, altered, whole_percent(altered)),
+        shown(detected, altered, percent(altered, 0)),
         Cell::number(summary.noise, format!("{:.3}", summary.noise)),
         summary.sex.to_string().into(),
         summary.notes.clone().into(),

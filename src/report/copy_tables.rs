@@ -2,11 +2,11 @@
 
 use super::findings::Findings;
 use super::page::{Cell, Section, Table};
-use super::sample_page::whole_percent;
 use super::summary::in_words;
 use super::tsv::{Decimal, finite};
 use crate::estimate::segments::Segment;
 use crate::estimate::{GeneCall, Status};
+use crate::numeric::percent;
 
 /// The rows that each table shows until it is asked for the rest.
 const SHOWN: usize = 20;
@@ -70,8 +70,8 @@ pub(super) fn segments(found: &Findings) -> Section {
             number(Some(segment.place().width()), width),
             number(Some(segment.log2), |log2| format!("{log2:.3}")),
             number(call.map(|call| call.copies), |copies| copies.to_string()),
-            number(call.and_then(|call| call.confidence), |share| whole_percent(share.min(0.99))),
-            number(call.and_then(|call| call.cell_share), whole_percent),
+            number(call.and_then(|call| call.confidence), |share| percent(share.min(0.99), 0)),
+            number(call.and_then(|call| call.cell_share), |share| percent(share, 0)),
         ]
     };
     let header =

@@ -28,7 +28,7 @@ pub use panel::describe_panel;
 pub use response::{Courses, PatientSummary};
 pub use run::RunInfo;
 pub use sample::{Row, prepare_folder, write_sample};
-pub use summary::{Summary, percent, spreadsheet_text};
+pub use summary::{Summary, spreadsheet_text};
 pub use table::{Format, write_aligned, write_summaries};
 pub use tracked::{Series, TrackedSummary, write_tracked};
 use trend::trend_page;

@@ -2,7 +2,8 @@
 
 use std::io::{self, Write};
 
-use super::{percent, write_aligned};
+use super::write_aligned;
+use crate::numeric::percent;
 use crate::panel::{Built, Performance, Verdict};
 
 /// The report, as lines of text.
@@ -29,7 +30,7 @@ fn describe(Built { panel, checked }: &Built, out: &mut dyn Write) -> io::Result
         writeln!(
             out,
             "They are off-target reads, in which it leaves a drift of {} over 16 Mb.",
-            percent(drift.into())
+            percent(drift.into(), 1)
         )?;
     }
     for control in checked
@@ -44,9 +45,9 @@ fn describe(Built { panel, checked }: &Built, out: &mut dyn Write) -> io::Result
         [left_out, "without the panel", "with it"].map(str::to_owned),
         row("noise per 500 kb", |side| format!("{:.4}", side.bin_noise)),
         row("noise per chromosome", |side| format!("{:.4}", side.chromosome_noise)),
-        row("top of the 95% interval", |side| format!("{:.2}%", 100.0 * side.upper_bound)),
+        row("top of the 95% interval", |side| percent(side.upper_bound, 2)),
         row("false calls", |side| format!("{} of {}", side.false_calls, side.controls)),
-        row("false-call rate, at most (95%)", |side| percent(side.highest_false_call_rate())),
+        row("false-call rate, at most (95%)", |side| percent(side.highest_false_call_rate(), 1)),
     ];
     writeln!(out)?;
     // Patients' draws were kept for not being called, so their calls say nothing.

@@ -6,10 +6,11 @@ use super::json::bins_by_fate;
 use super::page::{Cell, Page, Section, Table};
 use super::plot::Svg;
 use super::summary::{capitalised, in_words};
-use super::{chromosomes, copy_tables, percent};
+use super::{chromosomes, copy_tables};
 use crate::estimate::segments::{Arm, Direction, Segment, amplification_threshold};
 use crate::estimate::{Call, Status};
 use crate::genome::{Bin, Chrom};
+use crate::numeric::percent;
 
 /// A genome shattered into more amplicons than this has the rest in its tables only.
 const MAX_LISTED: usize = 15;
@@ -35,14 +36,14 @@ fn lead(found: &Findings) -> String {
     match summary.call {
         Call::Detected | Call::NotDetected if summary.is_fraction_given() => format!(
             "The tumour fraction was given as {}, and copies are counted at it. From the data alone, tumour DNA is {}.",
-            percent(summary.tumor_fraction),
+            percent(summary.tumor_fraction, 1),
             in_words(summary.call)
         ),
         Call::Detected => format!(
             "Tumour DNA was detected: about {} of {whole} come from a tumour (95% interval {} to {}).",
-            percent(summary.tumor_fraction),
-            percent(summary.tumor_fraction_low),
-            percent(summary.tumor_fraction_high)
+            percent(summary.tumor_fraction, 1),
+            percent(summary.tumor_fraction_low, 1),
+            percent(summary.tumor_fraction_high, 1)
         ),
         Call::NotDetected => format!(
             "No tumour DNA was detected: a tumour's share of {whole} is likely {}, which rules out neither a smaller \
@@ -66,7 +67,7 @@ fn headlines(page: Page, found: &Findings) -> Page {
     match summary.call {
         Call::Unreliable => page,
         _ if summary.is_fraction_given() => page
-            .headline("Tumour fraction", percent(summary.tumor_fraction), "as given")
+            .headline("Tumour fraction", percent(summary.tumor_fraction, 1), "as given")
             .headline("Tumour ploidy", format!("{:.2}", found.ploidy()), "that copies are counted with"),
         Call::NotDetected => page
             .headline("Tumour fraction", summary.fraction_in_words(), "the top of the 95% interval")
@@ -74,8 +75,8 @@ fn headlines(page: Page, found: &Findings) -> Page {
         Call::Detected => {
             let range = format!(
                 "95% interval {} to {}",
-                percent(summary.tumor_fraction_low),
-                percent(summary.tumor_fraction_high)
+                percent(summary.tumor_fraction_low, 1),
+                percent(summary.tumor_fraction_high, 1)
             );
             let (ploidy, ploidy_range) = match summary.ploidy_informative {
                 true => (
@@ -84,12 +85,12 @@ fn headlines(page: Page, found: &Findings) -> Page {
                 ),
                 false => (summary.ploidy_in_words(), "the data say little about it".to_owned()),
             };
-            page.headline("Tumour fraction", percent(summary.tumor_fraction), range)
+            page.headline("Tumour fraction", percent(summary.tumor_fraction, 1), range)
                 .headline("Tumour ploidy", ploidy, ploidy_range)
-                .headline("Tumour's share of the DNA", percent(summary.tumor_dna_share), "from fraction and ploidy")
+                .headline("Tumour's share of the DNA", percent(summary.tumor_dna_share, 1), "from fraction and ploidy")
                 .headline(
                     "Genome altered",
-                    whole_percent(found.measures.altered_share.unwrap_or(0.0)),
+                    percent(found.measures.altered_share.unwrap_or(0.0), 0),
                     "of the autosomes, as called",
                 )
         }
@@ -119,8 +120,8 @@ fn copy_number(found: &Findings, picture: Svg) -> Section {
     };
     caption += &format!(
         " Pale bars are calls with a confidence under {}. Copies are counted at a fraction of {} and a ploidy of {:.2}.",
-        whole_percent(DOUBTFUL),
-        percent(solution.tumor_fraction),
+        percent(DOUBTFUL, 0),
+        percent(solution.tumor_fraction, 1),
         solution.ploidy
     );
     if !found.summary.ploidy_informative || found.modes.len() > 1 {
@@ -182,8 +183,7 @@ fn fraction_and_ploidy(found: &Findings, picture: Svg) -> Section {
              The upper limit above also counts the chance that there is none."
         }
     };
-    let chance =
-        |probability: f64| if probability > 0.995 { "over 99%".to_owned() } else { whole_percent(probability) };
+    let chance = |probability: f64| if probability > 0.995 { "over 99%".to_owned() } else { percent(probability, 0) };
     // Under the prior most samples hold a trace of tumour, so without a call that probability would only mislead.
     let mut facts = vec![match found.summary.call {
         Call::Detected => {
@@ -192,7 +192,7 @@ fn fraction_and_ploidy(found: &Findings, picture: Svg) -> Section {
         _ => ("Evidence of tumour".to_owned(), "no more than cancer-free plasma often shows".to_owned()),
     }];
     for (number, mode) in (1..).zip(&found.modes) {
-        let place = format!("fraction {}, ploidy {:.1}", percent(mode.tumor_fraction), mode.ploidy);
+        let place = format!("fraction {}, ploidy {:.1}", percent(mode.tumor_fraction, 1), mode.ploidy);
         facts.push(match found.modes.len() {
             1 => ("Likeliest solution".to_owned(), place),
             _ => (format!("Solution {number}, probability {}", chance(mode.probability)), place),
@@ -217,21 +217,21 @@ fn quality(found: &Findings, fragments: Option<Svg>) -> Section {
         ("Fit checks", checks),
         ("Noise", format!("SD {:.4} in 500 kb bins; MAD {:.4}", found.summary.noise, found.measures.mad)),
         ("Background removed", format!("{:.3} (RMS of log\u{2082})", profile.background_rms())),
-        ("Lone spikes", format!("{} of bins", percent(profile.spike_share().into()))),
+        ("Lone spikes", format!("{} of bins", percent(profile.spike_share().into(), 1))),
         ("Sex", format!("{}{x}", profile.sex.call)),
         ("Bins measured", format!("{} of {}", grouped(measured as u64), grouped(profile.masks.len() as u64))),
         ("Bins masked", list(bins.into_iter().map(|(reason, count)| format!("{count} {}", reason.replace('_', " "))))),
     ]);
     if let Some(drift) = profile.sequencing.measured_drift() {
-        section = section.facts([("Drift of the controls", format!("{} over 16 Mb", percent(drift.into())))]);
+        section = section.facts([("Drift of the controls", format!("{} over 16 Mb", percent(drift.into(), 1)))]);
     }
     if let Some(normal) = &found.estimate.normal {
-        let shared = whole_percent(normal.shared_variance.into());
+        let shared = percent(normal.shared_variance.into(), 0);
         section = section.facts([("Matched normal", format!("{}, which shares {shared} of the noise", normal.sample))]);
     }
     if let Some((median, share)) = found.measures.median_fragment_length.zip(found.measures.short_fragment_share) {
         section = section
-            .facts([("Median fragment length", format!("{median} bp")), ("Fragments under 150 bp", percent(share))]);
+            .facts([("Median fragment length", format!("{median} bp")), ("Fragments under 150 bp", percent(share, 1))]);
     }
     if let Some(picture) = fragments {
         section = section.figure(picture, "Fragment lengths, before any size selection. Plasma peaks near 167 bp.");
@@ -239,7 +239,7 @@ fn quality(found: &Findings, fragments: Option<Svg>) -> Section {
     let Some(reads) = &found.estimate.reads else { return section };
     let row = |fate: String, count: u64| {
         let share = count as f64 / reads.records as f64;
-        [fate.into(), Cell::number(count as f64, grouped(count)), Cell::number(share, percent(share))]
+        [fate.into(), Cell::number(count as f64, grouped(count)), Cell::number(share, percent(share, 1))]
     };
     let left_out = reads.left_out.iter().filter(|(_, count)| *count > 0);
     let table = Table::new(["Records in the file", "Number", "Share"])
@@ -262,10 +262,6 @@ fn quality(found: &Findings, fragments: Option<Svg>) -> Section {
 
 fn list(items: impl Iterator<Item = String>) -> String {
     items.reduce(|all, item| all + ", " + &item).unwrap_or_else(|| "none".to_owned())
-}
-
-pub(super) fn whole_percent(share: f64) -> String {
-    format!("{:.0}%", 100.0 * share)
 }
 
 /// A count with commas between its thousands.

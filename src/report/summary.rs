@@ -7,6 +7,7 @@ use serde::Serialize;
 use crate::estimate::{Call, Estimate};
 use crate::genome::Build;
 use crate::genome::Sex;
+use crate::numeric::percent;
 
 /// The columns of the TSV, and the keys of the JSON. Numbers are rounded as they are printed.
 #[derive(Clone, Debug, PartialEq, Serialize)]
@@ -77,20 +78,21 @@ impl Summary {
     pub fn fraction_in_words(&self) -> String {
         match self.call {
             Call::Detected | Call::NotDetected if self.is_fraction_given() => {
-                format!("{}, as given", percent(self.tumor_fraction))
+                format!("{}, as given", percent(self.tumor_fraction, 1))
             }
             // Rounded up, so that the statement stays true.
             Call::NotDetected => {
-                format!("below {}", percent((self.tumor_fraction_high * 1000.0 - 1e-9).ceil().max(1.0) / 1000.0))
+                format!("below {}", percent((self.tumor_fraction_high * 1000.0 - 1e-9).ceil().max(1.0) / 1000.0, 1))
             }
             Call::Unreliable => UNDETERMINED.to_owned(),
-            Call::Detected => format!(
-                "{} ({:.1}-{})",
-                percent(self.tumor_fraction),
-                100.0 * self.tumor_fraction_low,
-                percent(self.tumor_fraction_high)
-            ),
+            Call::Detected => format!("{} ({})", percent(self.tumor_fraction, 1), self.interval_in_words('-')),
         }
+    }
+
+    /// The fraction's interval with one percent sign, such as `2.3-7.1%`.
+    pub(super) fn interval_in_words(&self, dash: char) -> String {
+        let [low, high] = [self.tumor_fraction_low, self.tumor_fraction_high].map(|end| percent(end, 1));
+        format!("{}{dash}{high}", low.trim_end_matches('%'))
     }
 
     pub(super) fn is_fraction_given(&self) -> bool {
@@ -123,11 +125,6 @@ pub(super) fn in_words(name: impl ToString) -> String {
 pub(super) fn capitalised(text: &str) -> String {
     let mut letters = text.chars();
     letters.next().into_iter().flat_map(char::to_uppercase).chain(letters).collect()
-}
-
-/// A share as a percentage with one decimal.
-pub fn percent(share: f64) -> String {
-    format!("{:.1}%", 100.0 * share)
 }
 
 /// A user's text for a table cell: on one line, and with an apostrophe before what a spreadsheet would run as a formula.

@@ -2,11 +2,11 @@
 
 use super::page::{Cell, Page, Section, Table};
 use super::plot::{Axis, Chart, Style, Svg, palette};
-use super::sample_page::whole_percent;
 use super::summary::in_words;
 use super::tracked::ratio_in_words;
-use super::{Courses, PatientSummary, TrackedSummary, figures, percent};
+use super::{Courses, PatientSummary, TrackedSummary, figures};
 use crate::estimate::Call;
+use crate::numeric::percent;
 use crate::track::{ResponseClass, ResponseRule};
 
 /// The bottom of the logarithmic axis.
@@ -23,7 +23,7 @@ pub(super) fn trend_page(Courses { draws, patients }: &Courses, rule: ResponseRu
     let lead = format!(
         "Tumour DNA is detected in {detected} of {} draws. A response is a sure fall of {} or more from the first draw, {judged}.",
         draws.len(),
-        whole_percent(rule.cut)
+        percent(rule.cut, 0)
     );
     let mut page = Page::new("Tumour fraction over time", lead);
     let doubtful: Vec<_> =
@@ -75,8 +75,8 @@ fn cohort(
             .figure(picture, "Each patient's course. A triangle is the upper bound of a draw with no tumour detected.");
     }
     let level = |level: Option<f64>, top: Option<f64>| match (level, top) {
-        (Some(level), _) => Cell::number(level, percent(level)),
-        (_, Some(top)) => Cell::number(top - 1.0, format!("below {}", percent((1000.0 * top).ceil() / 1000.0))),
+        (Some(level), _) => Cell::number(level, percent(level, 1)),
+        (_, Some(top)) => Cell::number(top - 1.0, format!("below {}", percent((1000.0 * top).ceil() / 1000.0, 1))),
         _ => Cell::no_number(),
     };
     let when = |day: Option<f64>, sample: &Option<String>| match (day, sample) {

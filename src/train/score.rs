@@ -6,7 +6,7 @@ use rayon::prelude::*;
 
 use crate::estimate::{Diagnostics, Placement, Posterior};
 use crate::network::{CpuGraph, Example, Network};
-use crate::numeric::average;
+use crate::numeric::{average, percent};
 
 /// The weight of each calibration term in the checkpoint score.
 const CALIBRATION_WEIGHT: f64 = 0.2;
@@ -84,8 +84,8 @@ impl Validation {
 
 impl fmt::Display for Validation {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let (low, high) = (100.0 * self.low_error, 100.0 * self.high_error);
-        write!(f, "loss {:.4}, fraction error {low:.3}% at 0.5-15% and {high:.2}% at 15-90%, ", self.loss)?;
+        let (low, high) = (percent(self.low_error, 3), percent(self.high_error, 2));
+        write!(f, "loss {:.4}, fraction error {low} at 0.5-15% and {high} at 15-90%, ", self.loss)?;
         write!(f, "ploidy error {:.3}, coverage error {:.3}", self.ploidy_error, self.coverage_error)
     }
 }

@@ -8,6 +8,7 @@ use super::layout::LAYOUT;
 use crate::genome::{Build, Chrom, Grid, Projection};
 use crate::input::table::Table;
 use crate::input::{Fault, sample_name};
+use crate::numeric::percent;
 
 const SAMPLE: &[&str] = &["sample", "sample_id", "sample_name", "tumor", "tumour", "id"];
 const CHROM: &[&str] = &["chrom", "chr", "chromosome", "seqnames", "contig"];
@@ -140,7 +141,7 @@ fn bin(mut segments: Vec<Segment>, build: Build) -> Result<Vec<f32>, String> {
     copies.truncate(LAYOUT.bins);
     let missing = LAYOUT.share(&copies, f32::is_nan);
     if missing > 0.3 {
-        return Err(format!("lacks {:.0}% of the autosomes; list its unaltered segments too", 100.0 * missing));
+        return Err(format!("lacks {} of the autosomes; list its unaltered segments too", percent(missing.into(), 0)));
     }
     let known = copies.iter().filter(|copies| !copies.is_nan());
     let typical = (known.clone().sum::<f32>() / known.count() as f32).round();

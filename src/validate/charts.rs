@@ -1,11 +1,14 @@
 //! What the three pages share.
 
 use super::{Accuracy, Band, Crossed};
+use crate::numeric::percent;
 use crate::report::page::{Cell, Table};
 use crate::report::plot::{Axis, Chart, Margins, Style, Svg, palette};
 
 const WIDTH: f64 = 440.0;
 const HEIGHT: f64 = 310.0;
+/// Stands for a figure that the data do not define.
+const UNDEFINED: &str = "n/a";
 
 /// A chart of half the page's width.
 pub(super) fn chart(x: Axis, y: Axis) -> Chart {
@@ -32,12 +35,12 @@ pub(super) fn shares(label: &str) -> Axis {
 
 /// `value` in words, or `n/a` if it is NaN.
 pub(super) fn decimal(value: f64, decimals: usize) -> String {
-    if value.is_nan() { "n/a".to_owned() } else { format!("{value:.decimals$}") }
+    if value.is_nan() { UNDEFINED.to_owned() } else { format!("{value:.decimals$}") }
 }
 
-/// A share as a percentage, likewise.
-pub(super) fn percent(share: f64, decimals: usize) -> String {
-    decimal(100.0 * share, decimals) + if share.is_nan() { "" } else { "%" }
+/// A share as a percentage, or `n/a` if it is NaN.
+pub(super) fn percent_or_na(share: f64, decimals: usize) -> String {
+    if share.is_nan() { UNDEFINED.to_owned() } else { percent(share, decimals) }
 }
 
 /// A table cell with [`decimal`].
@@ -45,9 +48,9 @@ pub(super) fn decimal_cell(value: f64, decimals: usize) -> Cell {
     Cell::number(value, decimal(value, decimals))
 }
 
-/// A table cell with [`percent`].
+/// A table cell with [`percent_or_na`].
 pub(super) fn percent_cell(share: f64, decimals: usize) -> Cell {
-    Cell::number(share, percent(share, decimals))
+    Cell::number(share, percent_or_na(share, decimals))
 }
 
 /// A row of accuracy for each named group.
@@ -78,7 +81,7 @@ pub(super) fn grid(band: Band, crossed: &[Crossed], share: fn(&Accuracy) -> f64,
         let value = share(&part.figures);
         let ink = Style::new(if shade(value) > 0.55 { palette::WHITE } else { palette::INK });
         chart.heat([([(x - 0.5, y - 0.5), (x + 0.5, y + 0.5)], shade(value))]);
-        chart.label(&ink, (x, y + line), &percent(value, 1));
+        chart.label(&ink, (x, y + line), &percent_or_na(value, 1));
         chart.label(&ink.size(9.0), (x, y - line), &format!("n={}", part.figures.cases));
     }
     chart.finish()

@@ -3,6 +3,7 @@
 use super::genome::{WIDTH, chromosome_ticks};
 use crate::estimate::segments::Direction;
 use crate::genome::{Build, Chrom, Grid};
+use crate::numeric::percent;
 use crate::report::Row;
 use crate::report::plot::{Axis, Chart, Color, Margins, Style, Svg, palette};
 
@@ -59,7 +60,7 @@ impl<'a> Landscape<'a> {
 
     /// How often each bin is gained, upwards, and lost, downwards.
     pub fn frequencies(&self) -> Svg {
-        let ticks = [-1.0, -0.5, 0.0, 0.5, 1.0].map(|share: f64| (share, format!("{:.0}%", 100.0 * share.abs())));
+        let ticks = [-1.0, -0.5, 0.0, 0.5, 1.0].map(|share: f64| (share, percent(share.abs(), 0)));
         let mut chart = self.chart(Axis::linear("Share of samples", -1.0, 1.0).with_ticks(ticks), 260.0);
         for (direction, name, color, sign) in
             [(Direction::Gain, "gained", GAIN, 1.0), (Direction::Loss, "lost", LOSS, -1.0)]

@@ -1,6 +1,7 @@
 //! The joint posterior of fraction and ploidy, with its marginals.
 
 use crate::estimate::{Call, Interval};
+use crate::numeric::percent;
 use crate::report::findings::Findings;
 use crate::report::plot::{Axis, Chart, Margins, Style, Svg, palette};
 
@@ -30,7 +31,7 @@ pub(in crate::report) fn posterior(found: &Findings) -> Svg {
         for (number, mode) in (1..).zip(&found.modes) {
             let inside = mode.tumor_fraction.clamp(left + 0.08 * (right - left), right - 0.08 * (right - left));
             let offset = if mode.ploidy > top - 0.15 * (top - bottom) { -0.08 } else { 0.08 } * (top - bottom);
-            let text = format!("{number}: {:.0}%", 100.0 * mode.probability);
+            let text = format!("{number}: {}", percent(mode.probability, 0));
             joint.label(&Style::new(palette::INK).size(12.0), (inside, mode.ploidy + offset), &text);
         }
     }

@@ -1,5 +1,7 @@
 //! Scales and their ticks.
 
+use crate::numeric::percent;
+
 /// One axis of a chart: its label, range and ticks.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Axis {
@@ -71,9 +73,10 @@ impl Axis {
 
     fn round_ticks(&self, wanted: f64) -> Vec<(f64, String)> {
         let tick = |value: f64, step: f64| {
-            let (scale, unit) = if self.percent { (100.0, "%") } else { (1.0, "") };
+            let scale = if self.percent { 100.0 } else { 1.0 };
             let decimals = (-(step * scale).log10() - 1e-9).ceil().max(0.0) as usize;
-            (value, format!("{:.decimals$}{unit}", value * scale).replace('-', "\u{2212}"))
+            let label = if self.percent { percent(value, decimals) } else { format!("{value:.decimals$}") };
+            (value, label.replace('-', "\u{2212}"))
         };
         if self.logarithmic {
             let (first, last) = (self.low.log10().floor() as i32, self.high.log10().ceil() as i32);

@@ -11,7 +11,7 @@ use crate::report::page::Page;
 use crate::report::spreadsheet_text;
 use crate::validate::Figures;
 use crate::validate::accuracy::holds;
-use crate::validate::charts::{decimal, percent};
+use crate::validate::charts::{decimal, percent_or_na};
 use crate::validate::stats::{self, BlandAltman, SignedRank};
 
 /// One method against the reference, on the samples that have both.
@@ -127,8 +127,8 @@ impl Figures for Agreement {
              The 95% intervals held {} of the reference values.",
             self.ours.cases,
             decimal(self.ours.pearson, 3),
-            percent(self.ours.mae, 2),
-            percent(self.coverage, 1)
+            percent_or_na(self.ours.mae, 2),
+            percent_or_na(self.coverage, 1)
         )
     }
 

@@ -3,18 +3,18 @@
 use super::{Agreement, Comparison, Pair};
 use crate::report::page::{Cell, Page, Section, Table};
 use crate::report::plot::{Axis, Chart, Style, Svg, palette};
-use crate::validate::charts::{chart, decimal, decimal_cell, guide, percent, percent_cell, with_diagonal};
+use crate::validate::charts::{chart, decimal, decimal_cell, guide, percent_cell, percent_or_na, with_diagonal};
 
 pub(super) fn draw(figures: &Agreement, pairs: &[Pair], page: Page) -> Page {
     let ours = &figures.ours;
     let [low, high] = ours.pearson_interval.map(|end| decimal(end, 3));
-    let [below, above] = ours.bland_altman.limits.map(|limit| percent(limit, 1));
+    let [below, above] = ours.bland_altman.limits.map(|limit| percent_or_na(limit, 1));
     let own = plots("ctfrac", ours, pairs.iter().map(|pair| (pair.reference, pair.result.tumor_fraction)));
     let page = page
         .headline("Pearson's r", decimal(ours.pearson, 3), format!("{low} to {high}"))
         .headline("Spearman's rho", decimal(ours.spearman, 3), format!("P = {}", p_value(ours.spearman_p)))
-        .headline("Bias", percent(ours.bland_altman.bias, 2), format!("limits of agreement {below} to {above}"))
-        .headline("Inside the 95% interval", percent(figures.coverage, 1), "of the reference values")
+        .headline("Bias", percent_or_na(ours.bland_altman.bias, 2), format!("limits of agreement {below} to {above}"))
+        .headline("Inside the 95% interval", percent_or_na(figures.coverage, 1), "of the reference values")
         .section(Section::new("Methods against the reference").table(table(figures)))
         .section(own.figure(intervals(pairs), "Each sample, in order of its reference value."));
     figures.methods.iter().enumerate().fold(page, |page, (index, method)| {

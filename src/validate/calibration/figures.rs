@@ -7,7 +7,7 @@ use serde::{Serialize, Serializer};
 
 use crate::estimate::{Diagnostics, Placement};
 use crate::report::page::Page;
-use crate::validate::charts::percent;
+use crate::validate::charts::percent_or_na;
 use crate::validate::stats::sd;
 use crate::validate::{Accuracy, Band, Banded, Case, Crossed, Figures};
 
@@ -102,8 +102,8 @@ impl Figures for Calibration {
         let Accuracy { cases, coverage, ploidy_coverage, .. } = self.overall.accuracy;
         format!(
             "In {cases} simulated samples, the 95% intervals held {} of the true fractions and {} of the true ploidies.",
-            percent(coverage, 1),
-            percent(ploidy_coverage, 1)
+            percent_or_na(coverage, 1),
+            percent_or_na(ploidy_coverage, 1)
         )
     }
 

@@ -5,7 +5,8 @@ use crate::estimate::Placement;
 use crate::report::page::{Page, Section, Table};
 use crate::report::plot::{Axis, Style, Svg, palette};
 use crate::validate::charts::{
-    accuracy_table, chart, coverage_grid, decimal, decimal_cell, guide, percent, percent_cell, shares, with_diagonal,
+    accuracy_table, chart, coverage_grid, decimal, decimal_cell, guide, percent_cell, percent_or_na, shares,
+    with_diagonal,
 };
 use crate::validate::{Band, Banded, Case};
 
@@ -16,8 +17,8 @@ pub(super) fn draw(figures: &Calibration, cases: &[Case<Placements>], mut page: 
     let Group { fraction, ploidy, .. } = &figures.overall;
     for (name, Quantity { shrinkage, diagnostics, .. }) in [("Fraction", fraction), ("Ploidy", ploidy)] {
         let z = format!("z-scores: mean {}, SD {}", decimal(diagnostics.z_mean, 2), decimal(diagnostics.z_sd, 2));
-        page = page.headline(format!("{name}: coverage error"), percent(diagnostics.coverage_error, 1), z);
-        page = page.headline(format!("{name}: shrinkage"), percent(*shrinkage, 0), "posterior SD over prior SD");
+        page = page.headline(format!("{name}: coverage error"), percent_or_na(diagnostics.coverage_error, 1), z);
+        page = page.headline(format!("{name}: shrinkage"), percent_or_na(*shrinkage, 0), "posterior SD over prior SD");
     }
     let (grid, caption) = coverage_grid(&figures.by_fraction_and_depth);
     let overall = Section::new("All samples")

@@ -9,7 +9,7 @@ use super::{Case, LOW_SAMPLES};
 use crate::estimate::Call;
 use crate::numeric::average;
 use crate::report::page::Page;
-use crate::validate::charts::percent;
+use crate::validate::charts::percent_or_na;
 use crate::validate::stats::{self, Sorted};
 use crate::validate::{Accuracy, Band, Banded, Crossed, Figures};
 
@@ -196,8 +196,8 @@ impl SpikeIn {
             format!(
                 "The LoD is in estimated units, and is low when faint tumours read 0: a true {} is called detected {} \
                  of the time. Quote lod95 as the sensitivity.",
-                percent(dose.fraction, 1),
-                percent(dose.accuracy.detected, 0)
+                percent_or_na(dose.fraction, 1),
+                percent_or_na(dose.accuracy.detected, 0)
             )
         });
         let series = self.overall.cases / self.dose_response.len();
@@ -206,7 +206,7 @@ impl SpikeIn {
     }
 
     pub(super) fn lod95_in_words(&self) -> String {
-        self.lod95.map_or("not shown".to_owned(), |fraction| percent(fraction, 2))
+        self.lod95.map_or("not shown".to_owned(), |fraction| percent_or_na(fraction, 2))
     }
 }
 
@@ -261,8 +261,8 @@ impl Figures for SpikeIn {
             "In {} spike-ins, the mean absolute error was {} and the 95% intervals held {} of the true fractions. \
              Blanks called detected: {} of {}. Lowest fraction detected 95% of the time (lod95): {}.",
             self.overall.cases,
-            percent(self.overall.mae, 2),
-            percent(self.overall.coverage, 1),
+            percent_or_na(self.overall.mae, 2),
+            percent_or_na(self.overall.coverage, 1),
             self.blanks_detected,
             self.independent_blanks,
             self.lod95_in_words()

@@ -4,14 +4,14 @@ use super::{Blank, Dose, ErrorCurve, Roc, SpikeIn};
 use crate::report::page::{Cell, Page, Section, Table};
 use crate::report::plot::{Axis, Style, Svg, palette};
 use crate::validate::charts::{
-    accuracy_table, chart, coverage_grid, decimal, decimal_cell, grid, guide, percent, percent_cell, shares,
+    accuracy_table, chart, coverage_grid, decimal, decimal_cell, grid, guide, percent_cell, percent_or_na, shares,
     with_diagonal,
 };
 use crate::validate::{Accuracy, Band, Banded};
 
 pub(super) fn draw(figures: &SpikeIn, page: Page) -> Page {
     let SpikeIn { overall, dose_response: doses, .. } = figures;
-    let [low, high] = figures.mae_interval.map(|end| percent(end, 2));
+    let [low, high] = figures.mae_interval.map(|end| percent_or_na(end, 2));
     let table = |band, groups: &[Banded<Accuracy>]| accuracy_table(band, groups.iter().map(|g| (g.band, &g.figures)));
     let (coverage, caption) = coverage_grid(&figures.by_fraction_and_depth);
     let errors =
@@ -30,10 +30,14 @@ pub(super) fn draw(figures: &SpikeIn, page: Page) -> Page {
         .figure(roc(&figures.roc), "Spike-ins against blanks, ranked by estimated fraction.")
         .figure(detection_rate(doses), "The share of spike-ins called detected. The dashed line is 95%.")
         .table(areas(&figures.roc))
-        .facts([("Limit of detection by CLSI EP17, in estimated fraction", percent(figures.lod, 2))]);
-    page.headline("Mean absolute error", percent(overall.mae, 2), format!("{low} to {high}"))
+        .facts([("Limit of detection by CLSI EP17, in estimated fraction", percent_or_na(figures.lod, 2))]);
+    page.headline("Mean absolute error", percent_or_na(overall.mae, 2), format!("{low} to {high}"))
         .headline("AUC", decimal(figures.auc, 3), "up to 5%, against blanks")
-        .headline("Limit of blank", percent(figures.lob, 2), format!("independent blanks: {}", figures.blanks.len()))
+        .headline(
+            "Limit of blank",
+            percent_or_na(figures.lob, 2),
+            format!("independent blanks: {}", figures.blanks.len()),
+        )
         .headline("Limit of detection", figures.lod95_in_words(), "the true fraction that is detected 95% of the time")
         .section(accuracy)
         .section(detection)
@@ -75,7 +79,7 @@ fn detection_rate(doses: &[Dose]) -> Svg {
 }
 
 fn range(up_to: f64) -> String {
-    format!("Up to {}", percent(up_to, 1))
+    format!("Up to {}", percent_or_na(up_to, 1))
 }
 
 fn ecdf(curves: &[ErrorCurve]) -> Svg {
@@ -92,9 +96,10 @@ fn ecdf(curves: &[ErrorCurve]) -> Svg {
 
 fn success_rates(curves: &[ErrorCurve]) -> Vec<(String, String)> {
     let row = |(index, [tolerance, _]): (usize, &[f64; 2])| {
-        let rate =
-            |of: &ErrorCurve| format!("{} ({})", percent(of.success_rate[index][1], 1), range(of.up_to).to_lowercase());
-        (format!("Within {}", percent(*tolerance, 2)), curves.iter().map(rate).collect::<Vec<_>>().join(", "))
+        let rate = |of: &ErrorCurve| {
+            format!("{} ({})", percent_or_na(of.success_rate[index][1], 1), range(of.up_to).to_lowercase())
+        };
+        (format!("Within {}", percent_or_na(*tolerance, 2)), curves.iter().map(rate).collect::<Vec<_>>().join(", "))
     };
     curves[0].success_rate.iter().enumerate().map(row).collect()
 }
