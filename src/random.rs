@@ -1,9 +1,15 @@
-//! Seeded random streams.
+//! Seeded random streams, and the distributions that simulations draw from.
+//!
+//! Noise is simulated in `f32` and tumour histories in `f64`. The two precisions turn a stream into different numbers,
+//! so exchanging one for the other changes every simulation, and the shipped weights could no longer be reproduced.
 
 use std::f32::consts::LN_2;
 
 use multiversion::multiversion;
+use rand::distr::StandardUniform;
 use rand::{RngExt, SeedableRng};
+use rand_distr::num_traits::{Float, FloatConst};
+use rand_distr::{Distribution, Exp1, Poisson, StandardNormal};
 
 use crate::numeric::{log2, sin_cos_turns};
 
@@ -18,7 +24,12 @@ pub fn stream(seed: u64, index: u64) -> Rng {
 /// A standard normal draw.
 #[inline]
 pub fn normal(rng: &mut Rng) -> f32 {
-    rng.sample(rand_distr::StandardNormal)
+    rng.sample(StandardNormal)
+}
+
+/// A normal draw with this mean and SD.
+pub(crate) fn normal_f64(rng: &mut Rng, [mean, sd]: [f64; 2]) -> f64 {
+    mean + sd * rng.sample::<f64, _>(StandardNormal)
 }
 
 /// `count` standard normal draws, by the Box-Muller transform, which runs on vector instructions.
@@ -46,14 +57,29 @@ pub fn log_uniform(rng: &mut Rng, low: f32, high: f32) -> f32 {
     low * (high / low).powf(rng.random())
 }
 
+/// The distribution of [`log_uniform`], by a formula that rounds differently.
+pub(crate) fn log_uniform_f64(rng: &mut Rng, bounds: [f64; 2]) -> f64 {
+    uniform_f64(rng, bounds.map(f64::ln)).exp()
+}
+
+/// A uniform draw between `low` and `high`, which may be equal.
+pub(crate) fn uniform_f64(rng: &mut Rng, [low, high]: [f64; 2]) -> f64 {
+    low + (high - low) * rng.random::<f64>()
+}
+
 /// True with probability `share`.
 pub fn chance(rng: &mut Rng, share: f32) -> bool {
     rng.random::<f32>() < share
 }
 
-/// A Poisson count; 0 unless `mean` is positive.
-pub fn poisson(rng: &mut Rng, mean: f32) -> usize {
-    rand_distr::Poisson::new(mean).map_or(0, |counts| rng.sample(counts) as usize)
+/// A Poisson count, or 0 unless `mean` is positive. It is drawn in the precision of `mean`, so give a literal its type.
+pub fn poisson<F: Float + FloatConst>(rng: &mut Rng, mean: F) -> usize
+where
+    StandardUniform: Distribution<F>,
+    StandardNormal: Distribution<F>,
+    Exp1: Distribution<F>,
+{
+    Poisson::new(mean).ok().and_then(|counts| rng.sample::<F, _>(counts).to_usize()).unwrap_or(0)
 }
 
 /// One of `items`, which must not be empty, in proportion to its `weight`.

@@ -6,12 +6,11 @@ use rand::RngExt;
 use rand::seq::IndexedRandom;
 use rand_distr::Exp1;
 
-use super::chance::{log_uniform, normal, uniform};
 use super::evolution::Evolution;
 use super::karyotype::{Karyotype, Piece};
 use super::layout::BINS_PER_MB;
 use super::propensities::Propensities;
-use crate::random::Rng;
+use crate::random::{Rng, log_uniform_f64, normal_f64, uniform_f64};
 
 /// A viable cell lacks at most this many bins of any chromosome.
 const VIABLE_NULLISOMY: usize = 4;
@@ -76,7 +75,7 @@ impl Mutator<'_> {
     pub fn chromothripsis(&mut self, cell: &mut Karyotype) {
         let scale = if self.rng.random_bool(0.7) { Scale::Arm } else { Scale::Chromosome };
         let Some(Site { homologue, stretch }) = self.site(cell, scale) else { return };
-        let cuts = log_uniform([10.0, 80.0], self.rng) as usize;
+        let cuts = log_uniform_f64(self.rng, [10.0, 80.0]) as usize;
         let mut cuts: Vec<usize> = (0..cuts).map(|_| self.rng.random_range(stretch.clone())).collect();
         cuts.sort_unstable();
         cuts.dedup();
@@ -122,7 +121,7 @@ impl Mutator<'_> {
         } else {
             let reach = if self.evolution.fitted && self.rng.random_bool(0.35) { [0.15, 1.0] } else { [1.0; 2] };
             let part = |arm: usize, reach: f64| (arm as f64 * reach) as usize;
-            match (self.rng.random_bool(0.5), uniform(reach, self.rng)) {
+            match (self.rng.random_bool(0.5), uniform_f64(self.rng, reach)) {
                 (true, reach) => 0..part(centromere, reach),
                 (false, reach) => length - part(length - centromere, reach)..length,
             }
@@ -134,7 +133,8 @@ impl Mutator<'_> {
         let chosen = cell.0.choose_weighted(self.rng, |homologue| homologue.length).ok()?;
         let homologue = cell.0.element_offset(chosen)?;
         // Real lengths have a longer tail than the exponential. Both factors have a mean of 1.
-        let factor = if self.evolution.fitted { normal([-0.72, 1.2], self.rng).exp() } else { self.rng.sample(Exp1) };
+        let factor =
+            if self.evolution.fitted { normal_f64(self.rng, [-0.72, 1.2]).exp() } else { self.rng.sample(Exp1) };
         let bins = ((factor * self.evolution.focal_mb * BINS_PER_MB).round() as usize).clamp(1, chosen.length);
         let start = self.rng.random_range(0..=chosen.length - bins);
         Some(Site { homologue, stretch: start..start + bins })

@@ -3,11 +3,10 @@
 use rand::RngExt;
 use rand::seq::IndexedRandom;
 
-use super::chance::{log_uniform, poisson, uniform};
 use super::genealogy::Demography;
 use super::propensities::Propensities;
 use super::settings::TumorSettings;
-use crate::random::Rng;
+use crate::random::{Rng, log_uniform_f64, poisson, uniform_f64};
 
 /// How many arm and chromosome events the founder has.
 #[derive(Clone, Copy, Debug)]
@@ -107,20 +106,20 @@ impl Evolution {
         let fitted = rng.random_bool(settings.fitted);
         let mut evolution = if fitted { Self::like_real(settings, rng) } else { Self::of_archetype(settings, rng) };
         if evolution.doubling.is_some() && rng.random_bool(settings.late_doubling) {
-            evolution.doubling = Some(uniform([0.1, 0.65], rng));
+            evolution.doubling = Some(uniform_f64(rng, [0.1, 0.65]));
         }
         evolution.viable = settings.viable;
         evolution.chromothripsis = rng.random_bool(settings.chromothripsis);
-        evolution.amplicons = if rng.random_bool(settings.amplicons) { 1 + poisson(1.0, rng) } else { 0 };
+        evolution.amplicons = if rng.random_bool(settings.amplicons) { 1 + poisson(rng, 1.0_f64) } else { 0 };
         evolution
     }
 
     fn of_archetype(settings: &TumorSettings, rng: &mut Rng) -> Evolution {
         let weighted: Vec<_> = ARCHETYPES.into_iter().zip(settings.archetypes.in_order()).collect();
         let ((doubled, ranges), _) = weighted.choose_weighted(rng, |entry| entry.1).expect("the weights are checked");
-        let [sweeps, focal, multiple, founder_events, clone_events] = ranges.map(|range| uniform(range, rng));
+        let [sweeps, focal, multiple, founder_events, clone_events] = ranges.map(|range| uniform_f64(rng, range));
         let base = Evolution::default();
-        let sweep_strength = uniform([0.01, 0.25], rng);
+        let sweep_strength = uniform_f64(rng, [0.01, 0.25]);
         Evolution {
             demography: Demography { sweeps: sweeps.round() as usize, sweep_strength, ..base.demography },
             clones: rng.random_range(2..=6),
@@ -129,8 +128,8 @@ impl Evolution {
             founder_focal_events: (focal * multiple).round() as usize,
             clone_events,
             placement: Placement::PerEdge(focal),
-            focal_mb: uniform([2.0, 10.0], rng),
-            focal_gain_share: uniform([0.35, 0.65], rng),
+            focal_mb: uniform_f64(rng, [2.0, 10.0]),
+            focal_gain_share: uniform_f64(rng, [0.35, 0.65]),
             ..base
         }
     }
@@ -143,23 +142,23 @@ impl Evolution {
         let longest_mb = (0.6 * genome.aberrant * 2900.0 / focal.max(1.0)).max(0.5);
         Evolution {
             demography: Demography {
-                growth: log_uniform([0.1, 30.0], rng),
+                growth: log_uniform_f64(rng, [0.1, 30.0]),
                 sweeps: rng.random_range(0..=2),
-                sweep_strength: log_uniform([30.0, 1000.0], rng),
+                sweep_strength: log_uniform_f64(rng, [30.0, 1000.0]),
             },
             clones: rng.random_range(0..=4),
             doubling: genome.doubled.then_some(0.0),
             founding: Founding::Target { ploidy: genome.ploidy, aberrant: 0.9 * genome.aberrant },
             founder_focal_events: focal.round() as usize,
-            clone_events: genome.aberrant * log_uniform([1.0, 10.0], rng),
+            clone_events: genome.aberrant * log_uniform_f64(rng, [1.0, 10.0]),
             // Some tumours gain and lose only whole chromosomes.
-            arm_share: uniform([0.0, 1.0], rng).max(genome.breakpoints / 80.0).min(0.9),
-            placement: Placement::PerLineage(focal * uniform([0.0, 0.3], rng)),
-            focal_mb: log_uniform([3.0, 16.0], rng).min(longest_mb),
-            focal_gain_share: uniform([0.3, 0.7], rng),
-            further_copy_chance: uniform([0.05, 0.4], rng),
+            arm_share: uniform_f64(rng, [0.0, 1.0]).max(genome.breakpoints / 80.0).min(0.9),
+            placement: Placement::PerLineage(focal * uniform_f64(rng, [0.0, 0.3])),
+            focal_mb: log_uniform_f64(rng, [3.0, 16.0]).min(longest_mb),
+            focal_gain_share: uniform_f64(rng, [0.3, 0.7]),
+            further_copy_chance: uniform_f64(rng, [0.05, 0.4]),
             fitted: true,
-            dosage_cost: uniform([0.6, 3.0], rng),
+            dosage_cost: uniform_f64(rng, [0.6, 3.0]),
             ..Evolution::default()
         }
     }

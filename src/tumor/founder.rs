@@ -1,10 +1,10 @@
 //! The trunk of a history: from a normal cell to the ancestor of all sampled cells.
 
-use super::chance::poisson;
 use super::events::Mutator;
 use super::evolution::Founding;
 use super::karyotype::Karyotype;
 use super::layout::LAYOUT;
+use crate::random::poisson;
 
 /// Events fall more and more on altered sequence, so the last of an aberrant share costs unrealistically many.
 const MOST_BROAD_EVENTS: usize = 60;

@@ -7,14 +7,13 @@ use rand::seq::IndexedRandom;
 
 use super::amplicon;
 use super::bulk::{Bulk, Runs};
-use super::chance::poisson;
 use super::events::{Event, Mutator};
 use super::evolution::{Evolution, Placement};
 use super::genealogy::Node;
 use super::karyotype::Karyotype;
 use super::layout::LAYOUT;
 use super::settings::Mixing;
-use crate::random::Rng;
+use crate::random::{Rng, poisson};
 
 /// Copies that an edge of the genealogy adds to some bins of the cells below it.
 #[derive(Clone, Debug)]
@@ -65,7 +64,7 @@ impl History {
         while let Some((node, parent, mut cell, mut clone)) = pending.pop() {
             if parent == root || chosen.contains(&node) {
                 let least = usize::from(chosen.contains(&node));
-                let events = poisson(evolution.clone_events, mutator.rng).max(least);
+                let events = poisson(mutator.rng, evolution.clone_events).max(least);
                 (0..events).for_each(|_| mutator.broad(&mut cell, 0.5));
                 clone = clones.len();
                 clones.push(Vec::new());

@@ -3,10 +3,9 @@
 use rand::RngExt;
 use rand_distr::{Binomial, Gamma, Open01};
 
-use super::chance::{log_uniform, poisson, uniform};
 use super::layout::LAYOUT;
 use super::settings::Mixing;
-use crate::random::Rng;
+use crate::random::{Rng, log_uniform_f64, poisson, uniform_f64};
 
 impl Mixing {
     /// Divides a bag of `cells` among `clones`: multinomial, with Dirichlet shares of a Gamma concentration.
@@ -31,13 +30,13 @@ impl Mixing {
 
     /// Mixes the clone that `copies` describes with up to three descendants, which differ more if it is more `altered`.
     pub(super) fn add_subclones(&self, copies: &mut [f32], altered: f32, cells: usize, rng: &mut Rng) {
-        let events = (0.1 + f64::from(altered)) * log_uniform([2.0, 14.0], rng);
+        let events = (0.1 + f64::from(altered)) * log_uniform_f64(rng, [2.0, 14.0]);
         for &count in &self.clone_counts(rng.random_range(2..=4), cells, rng)[1..] {
             let share = count as f32 / cells as f32;
             for _ in 0..poisson(events, rng).max(1) {
                 let place = &LAYOUT.autosomes[rng.random_range(0..LAYOUT.autosomes.len())];
                 let (first, last) = (place.bins.start, place.bins.end);
-                let mut cut = || uniform([first as f64, last as f64], rng) as usize;
+                let mut cut = || uniform_f64(rng, [first as f64, last as f64]) as usize;
                 let (a, b) = (cut(), cut());
                 let shapes = [first..last, first..place.centromere, place.centromere..last, first..a, a..last];
                 let stretch = shapes.get(rng.random_range(0..=shapes.len())).cloned().unwrap_or(a.min(b)..a.max(b));

@@ -13,7 +13,6 @@
 
 mod amplicon;
 mod bulk;
-mod chance;
 mod curation;
 mod events;
 mod evolution;

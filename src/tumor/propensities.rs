@@ -6,8 +6,7 @@ use rand::RngExt;
 use rand::seq::IndexedRandom;
 use serde::{Deserialize, Serialize};
 
-use super::chance::{normal, uniform};
-use crate::random::Rng;
+use crate::random::{Rng, normal_f64, uniform_f64};
 
 /// Where real tumours gain, lose and amplify, and what their genomes look like as a whole.
 #[derive(Debug, Serialize, Deserialize)]
@@ -88,9 +87,9 @@ impl Propensities {
         let stratum = self.strata.choose_weighted(rng, weight).expect("the asset has strata of both kinds");
         GenomeSummary {
             doubled,
-            aberrant: uniform(stratum.aberrant, rng),
-            ploidy: normal(stratum.ploidy, rng),
-            breakpoints: normal(stratum.log_breakpoints, rng).exp_m1().clamp(0.0, 800.0),
+            aberrant: uniform_f64(rng, stratum.aberrant),
+            ploidy: normal_f64(rng, stratum.ploidy),
+            breakpoints: normal_f64(rng, stratum.log_breakpoints).exp_m1().clamp(0.0, 800.0),
         }
     }
 }

@@ -11,7 +11,7 @@ impl Bulk {
     /// A tumour with about three events. A lone event is a whole arm or chromosome, since a shorter one is far likelier
     /// to be the donor's own.
     pub fn quiet(rng: &mut Rng) -> Bulk {
-        let (events, baseline) = (1 + poisson(rng, 2.0), if chance(rng, 0.06) { 4.0 } else { 2.0 });
+        let (events, baseline) = (1 + poisson(rng, 2.0_f32), if chance(rng, 0.06) { 4.0 } else { 2.0 });
         let mut copies = vec![baseline; LAYOUT.bins];
         for event in 0..events {
             let place = &LAYOUT.autosomes[rng.random_range(0..LAYOUT.autosomes.len())];
