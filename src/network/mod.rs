@@ -3,6 +3,7 @@
 mod architecture;
 mod cpu;
 mod device;
+mod error;
 mod features;
 #[cfg(feature = "gpu")]
 mod gpu;
@@ -11,17 +12,20 @@ mod lattice;
 mod model;
 mod objective;
 mod outliers;
+mod resnet;
 mod spline;
 #[cfg(test)]
 mod tests;
 
-pub use architecture::{Architecture, Network};
+pub use architecture::Architecture;
 pub use cpu::CpuGraph;
-pub use device::{Device, DeviceError};
+pub use device::Device;
+pub use error::DeviceError;
 pub use features::Features;
 #[cfg(feature = "gpu")]
 pub use gpu::Gpu;
 pub use graph::{Graph, Layer};
 pub use model::{Calibration, Model, Provenance};
 pub use objective::{Example, Prediction};
+pub use resnet::Network;
 pub use spline::{Scale, Spline};

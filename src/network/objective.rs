@@ -1,6 +1,6 @@
 //! The network's two uses: the training loss with its gradient, and a sample's posterior.
 
-use super::architecture::{CONDITION, FRACTION_OUTPUTS};
+use super::resnet::{CONDITION, FRACTION_OUTPUTS};
 use super::spline::{PARAMETERS, logistic, softplus};
 use super::{CpuGraph, Features, Graph, Network, Scale, Spline};
 
