@@ -109,7 +109,7 @@ fn cells(Row { summary, measures, .. }: &Row, run: &RunInfo) -> [Cell; 9] {
         shown(detected, altered, percent(altered, 0)),
         Cell::number(summary.noise, format!("{:.3}", summary.noise)),
         summary.sex.to_string().into(),
-        summary.notes.clone().into(),
+        Cell::notes(&summary.notes),
     ]
 }
 

@@ -193,6 +193,7 @@ pub struct Cell {
     value: Option<f64>,
     link: Option<String>,
     is_unbroken: bool,
+    is_folded: bool,
 }
 
 impl Cell {
@@ -204,6 +205,13 @@ impl Cell {
     /// Text that stays on one line, such as a name or a date.
     pub fn unbroken(text: impl Into<String>) -> Cell {
         Cell { is_unbroken: true, ..Cell::from(text.into()) }
+    }
+
+    /// Running text. If it is long, only its first two lines show until the reader opens it or prints the page.
+    pub(super) fn notes(text: &str) -> Cell {
+        /// About two lines of the narrowest column that the style sheet allows.
+        const MAX_UNFOLDED_CHARS: usize = 60;
+        Cell { is_folded: text.chars().count() > MAX_UNFOLDED_CHARS, ..Cell::from(text) }
     }
 
     /// A dash in a column of numbers, which sorts last.
@@ -219,7 +227,7 @@ impl Cell {
 
 impl From<String> for Cell {
     fn from(text: String) -> Cell {
-        Cell { text, value: None, link: None, is_unbroken: false }
+        Cell { text, value: None, link: None, is_unbroken: false, is_folded: false }
     }
 }
 
