@@ -50,10 +50,10 @@ pub trait Stored: Sized {
     /// Everything but the arrays.
     type Contents: Serialize + DeserializeOwned;
 
-    /// Rewrites the contents that ctfrac 0.2.0 stored as this release would.
+    /// Upgrades the contents of a file of format version 1, which ctfrac 0.2.0 wrote.
     fn migrate_from_version_1(_contents: &mut Object) {}
 
-    /// Adds the arrays to `arrays`, and returns the rest.
+    /// Adds the value's arrays to `arrays`, and returns everything else.
     fn pack(&self, arrays: &mut ArrayWriter) -> Self::Contents;
 
     /// Rebuilds the value, or says what is wrong with its parts.
@@ -102,7 +102,8 @@ pub trait Stored: Sized {
     }
 }
 
-/// Reads the bytes of a file. The model in the binary comes with its `weights` ready, and needs no checksum.
+/// Reads the bytes of a file. `weights` are the embedded model's, which `build.rs` has already decoded. With them the
+/// checksum is not verified, since the bytes are part of the binary.
 pub(crate) fn read<T: Stored>(bytes: &[u8], weights: Option<&'static [f32]>) -> Result<T, String> {
     let foreign = || format!("it is not a ctfrac {}, or it is truncated", T::KIND);
     let (_, metadata) = SafeTensors::read_metadata(bytes).map_err(|_| foreign())?;
@@ -126,7 +127,8 @@ pub(crate) fn read<T: Stored>(bytes: &[u8], weights: Option<&'static [f32]>) -> 
     T::unpack(contents, &arrays).map_err(damaged)
 }
 
-/// Refuses to save over one of `inputs`, or over any file that is not an archive: `-o *.wig` names a sample.
+/// Refuses to save over one of `inputs`, or over any file that is not an archive. The second rule catches `-o *.wig`,
+/// where the shell makes the first sample the output.
 pub fn check_destination<'a>(path: &Path, inputs: impl IntoIterator<Item = &'a Path>) -> Result<(), WriteError> {
     refuse_to_replace(path, inputs)?;
     let mut head = Vec::new();

@@ -23,7 +23,8 @@ pub fn refuse_to_replace<'a>(output: &Path, inputs: impl IntoIterator<Item = &'a
     Err(WriteError { path: output.to_owned(), cause })
 }
 
-/// Lets `write` fill a temporary file beside `path`, then renames it into place. A pipe or a device is written into.
+/// Lets `write` fill a temporary file beside `path`, then renames it into place. A pipe or a device is written to
+/// directly, since renaming would replace it.
 pub fn write_atomically(path: &Path, write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<(), WriteError> {
     let attempt = || {
         if path.metadata().is_ok_and(|file| !file.is_file() && !file.is_dir()) {

@@ -10,7 +10,7 @@ document.querySelectorAll("table.sortable").forEach((table, number) => {
   const kindColumn = table.dataset.kinds;
   const text = (row, column) => row.cells[column].textContent.replaceAll("\u00a0", " ");
 
-  // The state outlives a visit to another page. A browser that refuses storage only loses that.
+  // The sorting and filters are kept while the reader visits another page. If the browser refuses storage, they reset.
   const key = `ctfrac ${location.pathname} ${number}`;
   const state = { name: "", kind: "", column: null, sign: 1, whole: false };
   try { Object.assign(state, JSON.parse(sessionStorage.getItem(key))); } catch {}

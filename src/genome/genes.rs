@@ -1,4 +1,4 @@
-//! Genes, and the cancer genes in the binary.
+//! Genes, and the list of cancer genes that ships in the binary.
 
 use std::sync::LazyLock;
 
@@ -11,7 +11,7 @@ pub struct Gene {
     pub name: String,
     /// Its place in hg19 and in hg38, where it has one.
     pub places: [Option<Bin>; 2],
-    /// Whether a plot should name it even where it is unchanged, as copy-number reports usually do.
+    /// Whether copy-number reports usually list it, so that plots name it even where it is unchanged.
     pub is_usual_target: bool,
 }
 

@@ -17,7 +17,7 @@ pub struct Grid {
     starts: [u16; Chrom::COUNT + 1],
 }
 
-/// The place of a bin, or of any other stretch: 0-based and half-open.
+/// The place of a bin, or of any other region: 0-based and half-open.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Bin {
     /// The chromosome.
@@ -29,7 +29,7 @@ pub struct Bin {
 }
 
 impl Bin {
-    /// Its bases.
+    /// Its length in bases.
     pub fn width(self) -> u32 {
         self.end - self.start
     }

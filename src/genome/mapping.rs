@@ -1,4 +1,4 @@
-//! How well each bin's reads map, and its GC in detail, from the 10 kb tracks that `build.rs` sums up.
+//! Each bin's mappability and GC in detail, which `build.rs` sums from 10 kb tracks.
 
 use std::sync::OnceLock;
 
@@ -6,7 +6,8 @@ use super::{Build, Grid};
 
 /// Means over the 10 kb windows of each bin of a build's 500 kb grid. A window with no sequence counts as 0.
 ///
-/// Coverage is not linear in mappability or GC, so a bin's mean of each does not say enough.
+/// Coverage is not linear in mappability or GC, so a bin's mean of each is not enough to predict it. Most of these are
+/// therefore means of non-linear functions of the two.
 #[derive(Debug)]
 pub struct Mapping {
     /// The share of bases that the assembly knows.
@@ -15,13 +16,13 @@ pub struct Mapping {
     pub mappability: Vec<f32>,
     /// How far mappability falls short of 85%, as a share of that.
     pub under_85: Vec<f32>,
-    /// How far it falls short of 60%, where longer reads are lost too.
+    /// The same for 60%, below which long reads are lost as well as short ones.
     pub under_60: Vec<f32>,
-    /// The share of windows that are too erratic to have a residual.
+    /// The share of windows whose coverage is too erratic to give a `residual`.
     pub unrated: Vec<f32>,
     /// The relative coverage that GC and mappability leave unexplained in 1000 Genomes samples.
     pub residual: Vec<f32>,
-    /// The square of the GC score.
+    /// The square of the GC score, which is GC centred and scaled.
     pub gc_square: Vec<f32>,
     /// The GC score times the share that does not map.
     pub unmappable_gc: Vec<f32>,

@@ -5,7 +5,7 @@ use std::sync::OnceLock;
 use super::tracks::{PARTS, lifted_parts};
 use super::{Build, Chrom, Grid};
 
-/// A map of per-bin levels (ratios or copy numbers, not counts) between two grids.
+/// A map of per-bin values between two grids. It averages, so it suits ratios and copy numbers, but not counts.
 #[derive(Clone, Copy, Debug)]
 pub struct Projection {
     /// The grid that the values are on.
@@ -15,15 +15,16 @@ pub struct Projection {
 }
 
 impl Projection {
-    /// Gives each bin of `to` the mean of the values that lie in it, or NaN if there are none.
-    /// `values` may stop after the autosomes; the result covers the whole grid.
-    /// Across builds a 500 kb bin takes the value at its middle, which keeps noise white.
+    /// Gives each bin of `to` the mean of the values that lie in it, or NaN if there are none. `values` may stop after
+    /// the autosomes; the result covers the whole grid.
+    ///
+    /// Across builds, a 500 kb bin takes the value at its middle. Averaging would make neighbours share their noise.
     pub fn apply(&self, values: &[f32]) -> Vec<f32> {
         self.carry(values, |sources, fine| fine[usize::from(sources[PARTS / 2])])
     }
 
-    /// As [`Projection::apply`], but across builds a bin averages all the bins that it overlaps,
-    /// which places a fixed pattern more exactly.
+    /// As [`Projection::apply`], but across builds a bin averages all the bins that it overlaps. That is more exact for
+    /// values with little noise, such as a template's.
     pub fn blend(&self, values: &[f32]) -> Vec<f32> {
         self.carry(values, |sources, fine| {
             let parts: [f32; PARTS] = std::array::from_fn(|part| fine[usize::from(sources[part])]);
@@ -32,7 +33,7 @@ impl Projection {
     }
 
     fn carry(&self, values: &[f32], lift: impl Fn(&Sources, &[f32]) -> f32) -> Vec<f32> {
-        // With 1 Mb bins, the commonest, the width is a constant, so that the loops vectorise.
+        // The common widths are passed as constants, so that the inlined loops vectorise.
         let mut fine = match self.from.coarseness() {
             1 => spread(values, self.from, 1),
             2 => spread(values, self.from, 2),
@@ -50,7 +51,7 @@ impl Projection {
     }
 }
 
-/// The values in 500 kb bins, and one more NaN, which stands for no bin.
+/// The values in 500 kb bins, and then one NaN for the parts that [`Sources`] finds no bin for.
 #[inline(always)]
 fn spread(values: &[f32], grid: Grid, width: usize) -> Vec<f32> {
     let finest = Grid::finest(grid.build());
@@ -87,7 +88,8 @@ fn known_mean(values: &[f32]) -> f32 {
     sum / count
 }
 
-/// The other build's bin that holds each part of a 500 kb bin, or else the number of its bins.
+/// For each 100 kb part of a 500 kb bin, the index of the other build's bin that holds it. A part that does not lift
+/// over has the index one past the last bin.
 type Sources = [u16; PARTS];
 
 fn sources(build: Build) -> &'static [Sources] {

@@ -2,7 +2,7 @@
 
 use super::{Bin, Build};
 
-/// The bases of `place` that the longest common duplication there covers, or the longest deletion.
+/// The most bases of `place` that any one common variant covers: a duplication if `is_gain`, and otherwise a deletion.
 pub fn common_variant_bases(build: Build, place: Bin, is_gain: bool) -> u32 {
     let packed: &[u8] = match build {
         Build::Hg19 => include_bytes!(concat!(env!("OUT_DIR"), "/hg19.variants")),

@@ -1,10 +1,10 @@
-//! The sequence of any short stretch, from the 10 kb windows that `build.rs` packs.
+//! The sequence composition of any short region, from the 10 kb windows that `build.rs` packs.
 
 use super::{Bin, Build, Chrom};
 
 const WINDOW: u32 = 10_000;
 
-/// Means over the windows of a stretch. The shares are from 0 to 1.
+/// Means over the windows of a region. All but `residual` are shares from 0 to 1.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Composition {
     /// The bases that the assembly knows.
@@ -13,7 +13,7 @@ pub struct Composition {
     pub gc: f32,
     /// The 50-mers that map to one place.
     pub mappability: f32,
-    /// The windows that are too erratic to have a residual.
+    /// The windows whose coverage is too erratic to give a `residual`.
     pub unrated: f32,
     /// The relative coverage that GC and mappability leave unexplained in 1000 Genomes samples.
     pub residual: f32,

@@ -34,7 +34,7 @@ impl<'a> Lines<'a> {
         Ok(lines)
     }
 
-    /// The lines of a text from those after line `number`.
+    /// The lines of a stream that continues a text after its line `number`, so that faults give the right line.
     pub fn after(number: u64, stream: Stream<'a>) -> Self {
         Lines { stream, buffer: vec![0; HEAD_BYTES], start: 0, end: 0, exhausted: false, ended_mid_line: false, number }
     }

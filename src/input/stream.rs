@@ -1,4 +1,4 @@
-//! Opens a file or standard input, and tells its container from its first bytes.
+//! Opens a file or standard input, and recognises BAM, CRAM and gzip by their first bytes.
 
 use std::fs::File;
 use std::io::{self, Cursor, Read};
@@ -73,7 +73,8 @@ impl Read for Tailed<'_> {
     }
 }
 
-/// Fails if the stream's last member is a BGZF block but not [`BGZF_END`]: a file cut between two blocks is otherwise valid.
+/// A stream that fails at its end if its last gzip member is a BGZF block other than [`BGZF_END`]. Without this check,
+/// a file cut between two blocks would pass for whole.
 enum Whole<'a> {
     Bam(Tailed<'a>),
     Text(Box<MultiGzDecoder<Tailed<'a>>>),
@@ -96,7 +97,7 @@ impl Read for Whole<'_> {
     }
 }
 
-/// Names what a file is, if its first bytes show that it is not text that could hold data.
+/// Fails if the first bytes show that a file is empty or not a text format, and says what it is instead.
 pub(super) fn refuse_foreign(head: &[u8]) -> Result<(), Fault> {
     const AS_TEXT: &str = "save it as UTF-8 text, tab- or comma-separated";
     const FORMATS: &str = "give BAM, CRAM, SAM, a wig, or a text table (plain or gzipped)";

@@ -14,13 +14,14 @@ pub struct Architecture {
     pub width: usize,
     /// The dense residual blocks.
     pub dense_blocks: usize,
-    /// Whether it sees where gains and losses lie.
+    /// Whether the network sees where gains and losses lie, as the mean ratio of each 16 Mb window.
     pub position: bool,
-    /// Whether it sees the copy-number step features.
+    /// Whether it sees the features that show the size of a step.
     pub steps: bool,
-    /// Whether the profile is divided by its own robust level.
+    /// Whether ratios are divided by the profile's level (their typical deviation), rather than by a constant.
     pub robust_scale: bool,
-    /// Whether it sees the strongest long pieces one by one, and the events that its view leaves out.
+    /// Whether it sees the most deviant long pieces one by one, and the inherited events and blood clones that are left
+    /// out of its other inputs.
     pub outliers: bool,
     /// Whether it is for off-target reads, and sees the drift of their lab. Training sets it from `samples.capture`.
     pub capture: bool,

@@ -18,7 +18,7 @@ thread_local! {
 struct Buffer(Vec<f32>);
 
 impl Buffer {
-    /// With whatever values an earlier pass left.
+    /// A buffer that is not cleared, so it holds whatever an earlier pass left.
     fn stale(length: usize) -> Buffer {
         let reused = SPARE.with_borrow_mut(|spare| {
             let fitting = spare.iter().rposition(|old| (length..=2 * length).contains(&old.capacity()));
@@ -100,7 +100,8 @@ impl<'a> CpuGraph<'a> {
     }
 }
 
-/// Adds the gradient of the layer's input to `below`, which may be empty. It is a convolution with `reversed`.
+/// Adds the gradient of the layer's input to `below`, or sets it if `below` is empty. That gradient is the convolution
+/// of the output's gradient, `above`, with the `reversed` kernel.
 fn add_input_gradient(layer: &Layer, reversed: &[f32], above: &[f32], below: &mut Buffer) {
     let (keep, margin) = (f32::from(!below.0.is_empty()), margin(layer));
     if below.0.is_empty() {
@@ -119,7 +120,7 @@ fn add_input_gradient(layer: &Layer, reversed: &[f32], above: &[f32], below: &mu
 impl Graph for CpuGraph<'_> {
     type Node = usize;
 
-    /// One sample's values stay in cache from layer to layer, forwards and backwards.
+    /// One at a time, so that a sample's values stay in cache from layer to layer, forwards and backwards.
     const CONVOLVED_TOGETHER: usize = 1;
 
     fn input<'a>(&mut self, samples: impl Iterator<Item = &'a [f32]>) -> usize {
@@ -135,7 +136,7 @@ impl Graph for CpuGraph<'_> {
         for (out, source) in out.0.chunks_mut(rows * layer.outputs).zip(source.chunks(rows * layer.inputs)) {
             let inner = margin..out.len() - margin;
             multiply(&mut out[inner.clone()], 0.0, 1.0, Matrix::windows(source, layer.fan_in(), layer.inputs), weights);
-            // Cancels the bias that is added next.
+            // A sliding layer's first and last rows get only their residual, so cancel the bias that `finish` adds.
             for edge in [0..inner.start, inner.end..out.len()] {
                 out[edge].iter_mut().zip(biases).for_each(|(value, bias)| *value = -bias);
             }
@@ -240,6 +241,7 @@ fn reversed(layer: &Layer, parameters: &[f32]) -> Buffer {
     out
 }
 
+/// Adds the biases to each row, and raises values below `floor` to it.
 #[multiversion(targets("x86_64+avx512f", "x86_64+avx2"))]
 fn finish(out: &mut [f32], biases: &[f32], floor: f32) {
     for_rows(
@@ -269,6 +271,7 @@ fn sum_rows(total: &mut [f32], scale: f32, rows: &[f32]) {
     }
 }
 
+/// The ReLU's backward pass: zeroes the gradient wherever the output is not positive.
 #[multiversion(targets("x86_64+avx512f", "x86_64+avx2"))]
 fn gate(gradient: &mut [f32], outputs: &[f32]) {
     gradient.iter_mut().zip(outputs).for_each(|(slope, &output)| *slope = if output > 0.0 { *slope } else { 0.0 });

@@ -1,7 +1,8 @@
 //! What the network sees of a profile.
 //!
-//! Nearly everything is divided by the profile's own level, so that a tumour has one shape at every
-//! fraction, and the level itself is a single extra number.
+//! A profile's *level* is how far its ratios typically lie from their centre: the mean relative deviation of its 16 Mb
+//! windows. It grows with the tumour fraction. Nearly every feature is divided by it, so that a tumour looks the same
+//! at every fraction, and the level itself is given as a separate number.
 
 use std::sync::LazyLock;
 
@@ -15,12 +16,14 @@ use crate::profile::{Profile, Sequencing, gc_score};
 
 /// The model grid's autosomes, padded so that the encoder's strides divide them.
 pub(super) const BINS: usize = 5856;
-/// Per bin: the ratio, its piece's ratio, whether it is measured, and GC.
+/// Per bin: the ratio, its piece's ratio, whether it is missing, and GC.
 pub(super) const CHANNELS: usize = 4;
 /// Bins in a 16 Mb window.
 const WINDOW: usize = 32;
 pub(super) const WINDOWS: usize = BINS / WINDOW;
+/// The number of features of the whole profile, such as its level and noise.
 const SCALARS: usize = 16;
+/// The number of features of a capture library's drift.
 const OF_DRIFT: usize = 3;
 
 /// The length of [`Features::summaries`].
@@ -35,7 +38,7 @@ pub struct Features {
     pub(super) bins: Vec<f32>,
     pub(super) windows: Vec<f32>,
     pub(super) summaries: Vec<f32>,
-    /// The log of the profile's typical deviation, which the flow centres the fraction on.
+    /// The natural log of the profile's level, which the flow centres the fraction on.
     pub(super) log_level: f32,
 }
 
@@ -81,7 +84,7 @@ impl Features {
             10.0 * level,
             noise.ln() + 3.3,
             (noise / level).ln(),
-            // Near 1 in a blank, where small differences decide the call.
+            // In a blank, 6 level / noise is near 1. Small differences there decide the call, so they are magnified.
             soft_log(4.0 * (6.0 * level / noise - 1.0)),
             waviness(4),
             waviness(16),
@@ -119,8 +122,8 @@ fn window_mean(ratios: &[f32]) -> (f32, f32) {
     (sum_by(ratios, |ratio| if ratio.is_nan() { 0.0 } else { ratio }) / count.max(1.0), count)
 }
 
-/// The windows' mean and their mean relative deviation from it. Both clip the extreme 2% at each
-/// end, or one amplicon would pass for a high fraction.
+/// The centre and the level: the windows' mean, and their mean relative deviation from it. Both clip the extreme 2% at
+/// each end, or one amplicon would pass for a high fraction.
 fn centre_and_level(windows: &[(f32, f32)]) -> (f32, f32) {
     let full: Vec<f32> =
         windows.iter().filter(|(_, count)| *count >= WINDOW as f32 / 4.0).map(|&(mean, _)| mean).collect();

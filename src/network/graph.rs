@@ -1,11 +1,11 @@
-//! The three operations that the network is written in, so that one definition runs on any device.
+//! The few operations that the network is written in, so that one definition runs on any device.
 
 use std::ops::Range;
 
 /// A fused convolution, bias, residual and ReLU over channels-last values.
 ///
-/// A dense layer is a convolution with one position. So is one whose stride equals its kernel,
-/// on rows of that many positions.
+/// It maps each row of its input to a row of its output. A dense layer has one row per sample. A convolution whose
+/// stride equals its kernel size is the same operation, on rows that each hold that many positions.
 #[derive(Clone, Copy, Debug)]
 pub struct Layer {
     /// Where its parameters start: `fan_in` rows of `outputs` weights, then the biases.
@@ -14,8 +14,8 @@ pub struct Layer {
     pub inputs: usize,
     /// The values in one row of the output.
     pub outputs: usize,
-    /// The rows per sample, if each output row also sees the rows on either side. A sample's first
-    /// and last rows then get only their residual.
+    /// For a convolution with a kernel of 3 and a stride of 1, the rows per sample. A sample's first and last rows lack
+    /// a neighbour, so they get only their residual.
     pub sliding: Option<usize>,
     /// Whether negative outputs become 0.
     pub relu: bool,
@@ -46,7 +46,7 @@ pub trait Graph {
     /// The most samples that should go through the convolutions together.
     const CONVOLVED_TOGETHER: usize = usize::MAX;
 
-    /// Data, as each sample's values in turn.
+    /// A node of input data, from each sample's values in turn.
     fn input<'a>(&mut self, samples: impl Iterator<Item = &'a [f32]>) -> Self::Node;
 
     /// Applies `layer`, adding `residual` before the ReLU.
@@ -61,6 +61,6 @@ pub trait Graph {
     /// A node's values.
     fn read(&self, node: &Self::Node) -> Vec<f32>;
 
-    /// Adds the loss's gradient in the parameters to `gradient`, given its gradient in `output`.
+    /// Adds the loss's gradient with respect to the parameters to `gradient`, given that with respect to `output`.
     fn backward(self, output: &Self::Node, output_gradient: &[f32], gradient: &mut [f32]);
 }

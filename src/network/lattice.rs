@@ -1,7 +1,8 @@
 //! Features that show the size of a copy-number step, which separates fraction from ploidy.
 //!
-//! Whole copy numbers put the pieces' ratios on a lattice. Its spacing shows as a peak in their
-//! empirical characteristic function, which is taken here at periods around the profile's level.
+//! Whole copy numbers put the pieces' ratios on a lattice, one step apart. The step shows as a peak in the ratios'
+//! empirical characteristic function, which is evaluated here at periods that scale with the profile's
+//! [level](super::features).
 
 use multiversion::multiversion;
 
@@ -9,7 +10,7 @@ use crate::genome::Grid;
 use crate::numeric::{dot, exp2, sin_cos_turns, soft_log};
 use crate::profile::{Piece, Profile};
 
-/// From 0.3 to about 25 times the level, in steps of 8%.
+/// The number of periods, which run from 0.3 to about 25 times the level, each 8% longer than the last.
 const PERIODS: usize = 56;
 const FIRST_PERIOD: f32 = 0.3;
 const PERIODS_PER_OCTAVE: f32 = 8.6;
@@ -51,7 +52,8 @@ pub(super) fn describe(pieces: &[Piece], grid: Grid, mode: f32, level: f32, out:
     let frequencies: [f32; PERIODS] =
         std::array::from_fn(|index| exp2(-(index as f32) / PERIODS_PER_OCTAVE) / (FIRST_PERIOD * level));
     let total = pieces.iter().map(|piece| piece.measured).sum::<usize>().max(1) as f32;
-    // By length, the share of the genome on the lattice; by precision, the evidence for it.
+    // Two sums over the pieces. Weighted by length, they give the share of the genome on the lattice. Weighted by
+    // precision, they give the evidence for it.
     let (mut length_cos, mut length_sin) = ([0.0; PERIODS], [0.0; PERIODS]);
     let (mut evidence_cos, mut evidence_sin, mut evidence_spread) = ([0.0; PERIODS], [0.0; PERIODS], [0.5; PERIODS]);
     let (mut step_cos, mut step_spread) = ([0.0; PERIODS], [0.5; PERIODS]);
@@ -61,13 +63,15 @@ pub(super) fn describe(pieces: &[Piece], grid: Grid, mode: f32, level: f32, out:
     for piece in pieces {
         let (offset, share, variance) =
             (piece.ratio - mode, piece.measured as f32 / total, piece.variance + DRIFT * DRIFT);
-        // A step between neighbours is free of slow drift. Equal neighbours say nothing of the period.
+        // Drift cancels in the difference between neighbouring pieces. Only clear differences count, since equal
+        // neighbours fit every period.
         let is_step = piece.bins.start <= last.0 + 8 && (piece.ratio - last.1).powi(2) > 9.0 * variance;
         let (step, size) = (f32::from(is_step), (piece.measured * grid.coarseness()) as f32);
         let weight = (size / 30.0).min(1.0).sqrt();
         for at in 0..PERIODS {
             let (sin, cos) = sin_cos_turns(offset * frequencies[at]);
-            // What noise leaves of a lattice point's phase: exp(-2 pi² variance / period²).
+            // Noise shrinks the characteristic function by exp(-2 pi² variance / period²), so that is the piece's
+            // weight.
             let trust = weight * exp2((-28.48 * variance * frequencies[at] * frequencies[at]).max(-20.0));
             length_cos[at] += share * cos;
             length_sin[at] += share * sin;

@@ -8,14 +8,14 @@ use super::{Architecture, Network};
 use crate::archive::{ArrayReader, ArrayWriter, Object, Stored};
 use crate::profile::{Preprocessing, Sequencing, Templates};
 
-/// A network with everything that it is valid only together with.
+/// A network, with the correction and thresholds that it was trained with and must be used with.
 #[derive(Clone, Debug)]
 pub struct Model {
     /// The weights.
     pub network: Network,
-    /// The steps that its training examples went through, which its samples must too.
+    /// The preprocessing of its training examples, which real samples must get too.
     pub preprocessing: Preprocessing,
-    /// The background patterns and mask that its training examples were corrected with.
+    /// The templates and mask that its training examples were corrected with.
     pub templates: Templates,
     /// The thresholds of the call and the fit check.
     pub calibration: Calibration,
@@ -39,7 +39,7 @@ pub struct Calibration {
     pub max_background: f32,
     /// The largest share of lone spikes, likewise.
     pub max_spike_share: f32,
-    /// The most constant stretches per measured bin, likewise.
+    /// The most pieces per measured bin, likewise.
     pub max_piece_share: f32,
 }
 
@@ -56,7 +56,7 @@ pub struct Provenance {
     pub seed: u64,
     /// The tumours and controls behind it.
     pub sources: Vec<String>,
-    /// The fingerprints of the controls behind its templates, on which it looks better than it is.
+    /// The fingerprints of the controls behind its templates. Validating on those would flatter it.
     pub controls: Vec<String>,
     /// The examples that these weights had seen.
     pub examples: u64,
@@ -77,7 +77,8 @@ impl Model {
         &SHIPPED
     }
 
-    /// The model in the binary for the off-target reads of capture libraries. It has the other's templates.
+    /// The model in the binary for the off-target reads of capture libraries. It has the templates of
+    /// [`Model::shipped`].
     pub fn shipped_for_capture() -> &'static Model {
         static SHIPPED: LazyLock<Model> = LazyLock::new(|| {
             Model::from_bytes(include_bytes!("../../assets/capture.model")).expect("the embedded model is valid")
@@ -85,7 +86,8 @@ impl Model {
         &SHIPPED
     }
 
-    /// The model that answers for this one: itself, unless it is the shipped one and the reads are off target.
+    /// The model to use for `sequencing`. The shipped model gives way to the shipped capture model for off-target
+    /// reads; a user's model is always used.
     pub(crate) fn serving(&self, sequencing: Sequencing) -> &Model {
         let hands_over = sequencing != Sequencing::WholeGenome && std::ptr::eq(self, Model::shipped());
         if hands_over { Model::shipped_for_capture() } else { self }

@@ -20,7 +20,7 @@ pub struct Example {
 pub struct Prediction {
     /// The log odds that the fraction is above 0.
     pub log_odds: f64,
-    /// The fraction's distribution, if it is.
+    /// The fraction's distribution, given that it is above 0.
     pub fraction: Spline,
     /// The ploidy's distribution at the middle of each of several equally likely slices of the fraction.
     pub ploidy: Vec<Spline>,
@@ -35,7 +35,7 @@ fn ploidy_spline(raw: &[f32]) -> Spline {
     Spline::new(raw, Scale::Log, 2.4f64.ln())
 }
 
-/// The fraction, and the copy-number step that it implies relative to the level.
+/// The ploidy head's inputs: the fraction, and the log of its ratio to the profile's level, which indicates the step.
 fn condition(fraction: f64, features: &Features) -> [f32; CONDITION] {
     let fraction = fraction.max(1e-3) as f32;
     [4.0 * fraction - 1.0, 3.0 * (fraction.ln() - features.log_level - 1.4).clamp(-2.0, 2.0)]

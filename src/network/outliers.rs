@@ -1,14 +1,15 @@
-//! Features of the few events of a quiet genome, which its level and lattice hardly show.
+//! Features that describe single events. In a genome with only a few, the level and the lattice say little.
 
 use crate::numeric::soft_log;
 use crate::profile::{EventKind, Piece, Profile};
 
-/// The pieces that are described one by one, and the numbers for each.
+/// The number of pieces that are described one by one, and the features of each.
 const LEADERS: usize = 4;
 const PER_LEADER: usize = 6;
 const OF_OTHER_CAUSES: usize = 6;
 pub(super) const FEATURES: usize = LEADERS * PER_LEADER + OF_OTHER_CAUSES;
-/// Shorter pieces, in 500 kb bins, may be amplicons, whose height says little of the fraction.
+/// The shortest piece that counts, in 500 kb bins. A shorter one may be an amplicon, whose height says little about the
+/// fraction.
 const LONG: usize = 20;
 /// The SD of a piece's ratio that more bins would not reduce.
 const DRIFT: f32 = 0.004;
@@ -38,7 +39,8 @@ pub(super) fn leaders(profile: &Profile, pieces: &[Piece], mode: f32) -> Vec<Lea
     ranked.into_iter().take(LEADERS).map(leader).collect()
 }
 
-/// The least level that keeps the first leader's step among the lattice's periods.
+/// A floor for the profile's level. The lattice's periods scale with the level, and must reach the first leader's
+/// shift.
 pub(super) fn least_level(leaders: &[Leader]) -> f32 {
     leaders.first().map_or(0.0, |leader| 0.08 * leader.shift.abs().min(0.5))
 }
@@ -47,7 +49,8 @@ pub(super) fn least_level(leaders: &[Leader]) -> f32 {
 pub(super) fn describe(profile: &Profile, leaders: &[Leader], level: f32, out: &mut Vec<f32>) {
     let end = out.len() + LEADERS * PER_LEADER;
     for leader in leaders {
-        // The fraction at which it is one copy of two, on the flow's own scale.
+        // The fraction if this piece were a one-copy change in a diploid tumour. It is given as log odds less the log
+        // level, as the flow gives fractions.
         let fraction = (2.0 * leader.shift.abs()).clamp(0.002, 0.98);
         let odds = (fraction / (1.0 - fraction)).ln() - level.ln();
         let length = (leader.bins / 80.0).ln();
@@ -56,7 +59,8 @@ pub(super) fn describe(profile: &Profile, leaders: &[Leader], level: f32, out: &
     }
     out.resize(end, 0.0);
 
-    // The network is told what was left out of its view, so that it can allow for the label being wrong.
+    // Inherited events and blood clones are left out of the other features. They are summarised here, so that the
+    // network can allow for one being a tumour's after all.
     let (mut inherited, mut bases, mut shortfall, mut gains, mut clone) = (0.0, 0.0, 0.0f32, 0.0, 0.0);
     for event in profile.other_causes().filter(|event| !event.in_normal) {
         let shift = event.shift();

@@ -11,9 +11,9 @@ use crate::random::{Rng, normal};
 pub(super) const SUMMARY: usize = 128;
 /// The fraction head's outputs: the spline's parameters, then the log odds of any tumour.
 pub(super) const FRACTION_OUTPUTS: usize = PARAMETERS + 1;
-/// The numbers that tell the ploidy head the fraction.
+/// The number of inputs that give the ploidy head the fraction.
 pub(super) const CONDITION: usize = 2;
-/// The stages see 4, 16 and 48 Mb at a position.
+/// With these strides, one position covers 4, 16 and 48 Mb in the three stages.
 const STRIDES: [usize; 3] = [8, 4, 3];
 
 /// The layers, and their parameters in one vector.
@@ -93,10 +93,10 @@ impl Network {
         network
     }
 
-    /// The same network with the inputs of off-target reads, which at first change nothing.
+    /// The same network with extra inputs for off-target reads. Their weights start at 0, so its outputs are unchanged.
     pub(crate) fn for_capture(self) -> Network {
         let mut wider = Network::layout(Architecture { capture: true, ..self.architecture.clone() });
-        // The new inputs are the dense layers' last, so their weights follow that layer's others.
+        // The new inputs come last in the first dense layer, so their weights go at the end of that layer's weights.
         let (before, after) = self.parameters.split_at(self.dense.entry.weights().end);
         wider.parameters =
             [before, &vec![0.0; wider.parameter_count() - self.parameter_count()], after].concat().into();
@@ -143,7 +143,7 @@ impl Network {
         (summary, fraction)
     }
 
-    /// The ploidy spline's parameters, for each summary and what it is told of the fraction.
+    /// The ploidy spline's parameters for each summary, given the fraction in `conditions`.
     pub(super) fn condition<G: Graph>(
         &self,
         graph: &mut G,

@@ -3,17 +3,17 @@
 //! so quantiles come from inverting it, with no sampling.
 
 const KNOTS: usize = 12;
-/// Location, log scale, the pieces' widths and heights, and the slopes at their ends.
+/// The network's outputs: location, log scale, the intervals' widths and heights, and the slopes at the knots.
 pub(super) const PARAMETERS: usize = 2 + 2 * KNOTS + KNOTS + 1;
 const WIDTHS: usize = 2;
 const HEIGHTS: usize = WIDTHS + KNOTS;
 const SLOPES: usize = HEIGHTS + KNOTS;
-/// The narrowest and the lowest piece, which keep the spline invertible.
-const MIN_PIECE: f64 = 1e-3;
-/// What the softmax shares out among the pieces.
-const SPREAD: f64 = 1.0 - KNOTS as f64 * MIN_PIECE;
+/// The least width and height of an interval between knots, which keeps the spline invertible.
+const MIN_INTERVAL: f64 = 1e-3;
+/// What the softmax shares out among the intervals.
+const SPREAD: f64 = 1.0 - KNOTS as f64 * MIN_INTERVAL;
 
-/// How a bounded quantity is laid on the real line.
+/// How a bounded quantity is mapped to the real line.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Scale {
     /// Log odds, for a fraction.
@@ -58,7 +58,7 @@ pub struct Spline {
     slopes: [f64; KNOTS + 1],
 }
 
-struct Piece {
+struct Interval {
     index: usize,
     width: f64,
     height: f64,
@@ -74,11 +74,11 @@ impl Spline {
         let bounded = |index: usize| f64::from(raw[index]).clamp(-8.0, 8.0);
         let edges = |first: usize| {
             let top = raw[first..first + KNOTS].iter().copied().fold(f32::MIN, f32::max);
-            let sizes: [f64; KNOTS] = std::array::from_fn(|piece| f64::from(raw[first + piece] - top).exp());
+            let sizes: [f64; KNOTS] = std::array::from_fn(|interval| f64::from(raw[first + interval] - top).exp());
             let total: f64 = sizes.iter().sum();
             let mut edges = [0.0; KNOTS + 1];
-            for (piece, size) in sizes.iter().enumerate() {
-                edges[piece + 1] = edges[piece] + MIN_PIECE + SPREAD * size / total;
+            for (interval, size) in sizes.iter().enumerate() {
+                edges[interval + 1] = edges[interval] + MIN_INTERVAL + SPREAD * size / total;
             }
             edges[KNOTS] = 1.0;
             edges
@@ -102,10 +102,10 @@ impl Spline {
         }
     }
 
-    fn piece(&self, edges: &[f64; KNOTS + 1], at: f64) -> Piece {
+    fn interval(&self, edges: &[f64; KNOTS + 1], at: f64) -> Interval {
         let index = edges[1..KNOTS].partition_point(|&edge| edge <= at);
         let (width, height) = (self.xs[index + 1] - self.xs[index], self.ys[index + 1] - self.ys[index]);
-        Piece { index, width, height, mean: height / width, start: self.slopes[index], end: self.slopes[index + 1] }
+        Interval { index, width, height, mean: height / width, start: self.slopes[index], end: self.slopes[index + 1] }
     }
 
     /// The probability of `value` or less.
@@ -114,7 +114,7 @@ impl Spline {
             return f64::from(value > 0.0);
         }
         let u = logistic((self.scale.to_line(value) - self.location) / self.width);
-        let Piece { index, width, height, mean, start, end } = self.piece(&self.xs, u);
+        let Interval { index, width, height, mean, start, end } = self.interval(&self.xs, u);
         let t = (u - self.xs[index]) / width;
         let both = t * (1.0 - t);
         self.ys[index] + height * (mean * t * t + start * both) / (mean + (start + end - 2.0 * mean) * both)
@@ -123,7 +123,7 @@ impl Spline {
     /// The value with probability `share` below it.
     pub fn quantile(&self, share: f64) -> f64 {
         let share = share.clamp(1e-12, 1.0 - 1e-12);
-        let Piece { index, width, height, mean, start, end } = self.piece(&self.ys, share);
+        let Interval { index, width, height, mean, start, end } = self.interval(&self.ys, share);
         let rise = share - self.ys[index];
         let bend = rise * (start + end - 2.0 * mean);
         let (a, b, c) = (height * (mean - start) + bend, height * start - bend, -mean * rise);
@@ -132,11 +132,12 @@ impl Spline {
         self.scale.to_value(self.location + self.width * (u / (1.0 - u)).ln())
     }
 
-    /// The negative log density of `value` on the line, with its gradient in the network's outputs.
+    /// The negative log density of `value`, after its mapping to the real line. Its gradient with respect to the
+    /// network's outputs is written to `gradient`.
     pub(super) fn loss(&self, value: f64, gradient: &mut [f32]) -> f64 {
         let z = (self.scale.to_line(value) - self.location) / self.width;
         let u = logistic(z);
-        let Piece { index, width, mean, start, end, .. } = self.piece(&self.xs, u);
+        let Interval { index, width, mean, start, end, .. } = self.interval(&self.xs, u);
         let t = (u - self.xs[index]) / width;
         let (both, rest) = (t * (1.0 - t), 1.0 - t);
         let top = end * t * t + 2.0 * mean * both + start * rest * rest;
@@ -160,21 +161,21 @@ impl Spline {
     }
 }
 
-/// The loss's gradient in the softmax's inputs, from the log density's in the size of each piece
-/// before `index` and of piece `index`.
+/// The loss's gradient with respect to the softmax's inputs. `by_own` is the log density's derivative by the size of
+/// interval `index`, and `by_earlier` that by the size of each interval before it.
 fn through_softmax(edges: &[f64; KNOTS + 1], index: usize, by_earlier: f64, by_own: f64, gradient: &mut [f32]) {
-    let size = |piece: usize| edges[piece + 1] - edges[piece] - MIN_PIECE;
-    let slope = |piece: usize| {
-        if piece < index {
+    let size = |interval: usize| edges[interval + 1] - edges[interval] - MIN_INTERVAL;
+    let slope = |interval: usize| {
+        if interval < index {
             by_earlier
-        } else if piece == index {
+        } else if interval == index {
             by_own
         } else {
             0.0
         }
     };
-    let mean: f64 = (0..=index).map(|piece| size(piece) / SPREAD * slope(piece)).sum();
-    for (piece, out) in gradient.iter_mut().enumerate() {
-        *out = (size(piece) * (mean - slope(piece))) as f32;
+    let mean: f64 = (0..=index).map(|interval| size(interval) / SPREAD * slope(interval)).sum();
+    for (interval, out) in gradient.iter_mut().enumerate() {
+        *out = (size(interval) * (mean - slope(interval))) as f32;
     }
 }

@@ -1,8 +1,8 @@
-//! Biases of labs that the controls do not cover.
+//! Random backgrounds that stand in for labs that gave no controls.
 //!
-//! Three labs cannot show how a fourth will differ. What is left in a lab that the templates leave
-//! out follows GC, repeats and the shared background at large scales, with some smooth drift and
-//! dips of mappability. Random patterns of those kinds keep intervals honest in a new lab.
+//! Three labs cannot show how a fourth will differ. When a lab is left out of the templates, what remains of its
+//! background follows GC, repeats and the other labs' templates at large scales, with some drift and some dips of
+//! mappability. Training on random backgrounds of those kinds keeps the intervals calibrated in a new lab.
 
 use rand::RngExt;
 use rand::seq::IndexedRandom;
@@ -22,7 +22,7 @@ const SHAPES_PER_DRAW: usize = 4;
 pub struct Artefacts {
     grid: Grid,
     gc: Vec<f32>,
-    /// Patterns with mean 0 and RMS 1.
+    /// Smooth shapes with mean 0 and RMS 1.
     shapes: Vec<Vec<f32>>,
     /// Each batch's mean on the usable bins, with no gaps.
     textures: Vec<Vec<f32>>,
@@ -36,7 +36,7 @@ impl Artefacts {
         let smoothed = |source: &[f32]| SMOOTHING.map(|reach| smooth(source, grid, reach));
         let gc_rich: Vec<f32> = gc.iter().map(|z| z.max(1.0)).collect();
         let mut shapes = [&gc, &gc_rich, &tracks.repeat, &tracks.long_repeat].map(|track| smoothed(track)).concat();
-        // The sequence's shapes are drawn twice as often as any other.
+        // The shapes of GC and repeats are listed twice, so that they are drawn twice as often as the others.
         shapes.extend_from_within(..);
         for template in &templates.0 {
             shapes.extend(smoothed(&Projection { from: template.grid, to: grid }.blend(&template.values)));
@@ -61,7 +61,7 @@ impl Artefacts {
         Artefacts { textures: means.map(texture).filter(|values| !values.is_empty()).collect(), grid, gc, shapes }
     }
 
-    /// The smooth patterns that drift is made of, each with mean 0 and RMS 1.
+    /// The smooth shapes that drift is made of, each with mean 0 and RMS 1.
     pub fn shapes(&self) -> &[Vec<f32>] {
         &self.shapes
     }
@@ -71,7 +71,8 @@ impl Artefacts {
         let weight = 0.7 * size / (SHAPES_PER_DRAW as f32).sqrt();
         let chosen = self.shapes.sample(rng, SHAPES_PER_DRAW);
         add_combination(log2, &chosen.map(|shape| (weight * normal(rng), &shape[..])).collect::<Vec<_>>());
-        // Waves of 2 to 40 Mb between random knots. Short ones are taller, as they average out sooner.
+        // Waves between random knots, 2 to 40 Mb apart. Short waves are made taller, since more of them cancel within a
+        // piece.
         let spacing = log_uniform(rng, 4.0, 80.0);
         let height = 0.7 * size * log_normal(rng, 0.4) * (30.0 / spacing).powf(0.4);
         let lean = rng.random_range(0.0..0.5);
@@ -82,8 +83,8 @@ impl Artefacts {
         }
     }
 
-    /// Adds a part of a real lab's pattern, moved along the genome so that no template explains it. It has the rare
-    /// tall bumps that waves lack, and keeps the network from learning the training labs' patterns by heart.
+    /// Adds a real lab's mean background, scaled and shifted along the genome so that no template explains it. It has
+    /// the rare tall bumps that waves lack, and keeps the network from memorising the training labs' backgrounds.
     pub fn add_foreign_pattern(&self, log2: &mut [f32], rng: &mut Rng) {
         let Some(texture) = self.textures.choose(rng) else { return };
         let size = log_uniform(rng, 0.08, 0.7) * if chance(rng, 0.5) { 1.0 } else { -1.0 };
@@ -104,7 +105,7 @@ impl Artefacts {
         log2.iter_mut().zip(&self.gc).for_each(|(value, gc)| *value += gc * (slope + bend * gc));
     }
 
-    /// Adds the dips that another read length, aligner or MAPQ filter leaves, some of the time.
+    /// In half of all calls, adds the narrow dips that another read length, aligner or MAPQ filter leaves.
     pub fn add_dips(&self, log2: &mut [f32], rng: &mut Rng) {
         if chance(rng, 0.5) {
             let (count, depth) = (log_uniform(rng, 20.0, 500.0), log_uniform(rng, 0.015, 0.08));

@@ -13,16 +13,17 @@ use crate::profile::{Corrector, Mask, Template, Templates, despike, is_wild};
 
 /// The fewest controls that make a batch.
 pub const MIN_CONTROLS: usize = 3;
-/// More controls than this teach the fit nothing.
+/// The most controls in a batch. More would not improve the fit.
 const MAX_CONTROLS: usize = 2000;
 const EXPLAINED_VARIANCE: f64 = 0.95;
 const MAX_COMPONENTS: usize = 60;
 const OUTLIER_MADS: f32 = 5.0;
 /// A component whose neighbouring bins correlate less than this is one control's counting noise.
 const STRUCTURED_CORRELATION: f32 = 0.1;
-/// The components that join the mean as templates.
+/// The number of components that become templates, besides the mean.
 const TEMPLATE_COMPONENTS: usize = 4;
-/// A bin whose mean lies this far from its neighbours', in log2, depends on the aligner and filters.
+/// A bin is masked if its mean lies this far from its neighbours', in log2: its coverage then depends on the aligner
+/// and filters.
 const WILD_LOG2: f32 = 0.2;
 
 /// The noise of one batch, after GC correction and before any background is removed.
@@ -30,7 +31,7 @@ const WILD_LOG2: f32 = 0.2;
 pub struct Batch {
     /// The batch's name. What precedes its first `_` names the lab.
     pub name: String,
-    /// The bins of its patterns.
+    /// The bins of its mean and components.
     pub grid: Grid,
     /// The fingerprint of each control that it was fitted to.
     pub controls: Vec<String>,
@@ -42,10 +43,10 @@ pub struct Batch {
     pub(super) scale: f32,
     /// The 99th percentile of the absolute z that the components leave unexplained.
     pub(super) residual: f32,
-    /// The leading components that are smooth, rather than counting noise.
+    /// The number of components that are smooth, rather than counting noise. They come first.
     pub(super) structured: usize,
     pub(super) mixture: Mixture,
-    /// Bins that are wild on average, or spike in many controls.
+    /// Bins whose mean lies far from their neighbours', or that spike in many controls.
     unstable: Vec<usize>,
     /// The mean z per autosomal bin, NaN where the controls have no data, then each component.
     #[serde(skip)]
@@ -184,7 +185,7 @@ fn remove_outliers(controls: &mut Vec<Control>) -> Vec<String> {
     let misfit = |control: &Control| control.sd - law / control.reads.sqrt();
     let misfits: Vec<f32> = controls.iter().map(misfit).collect();
     let (centre, limit) = (median(misfits.iter().copied()), OUTLIER_MADS * mad(&misfits));
-    // The MAD of a handful of controls is too uncertain to condemn one.
+    // The MAD of a handful of controls is too uncertain to call one an outlier.
     let judged = controls.len() >= 8 && limit > 0.0;
     controls
         .extract_if(.., |control| judged && (misfit(control) - centre).abs() > limit)
@@ -224,7 +225,8 @@ fn is_structured(Component { pattern, .. }: &Component) -> bool {
 
 fn unstable_bins(mean: &[f32], scale: f32, spikes: &[usize], controls: usize, masks: &[Option<Mask>]) -> Vec<usize> {
     let mappable = |bin: usize| masks[bin].is_none();
-    // A few bins that the controls' source left out are a verdict on those bins; many are just missing data.
+    // If the controls lack only a few bins, their source probably dropped those as unreliable, so they are masked. If
+    // they lack many, that says nothing about the bins.
     let few_missing = 20 * (0..mean.len()).filter(|&bin| mappable(bin) && mean[bin].is_nan()).count() < mean.len();
     // The mean of a few shallow controls is itself noisy.
     let known: Vec<f32> = mean.iter().copied().filter(|z| !z.is_nan()).collect();

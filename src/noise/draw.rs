@@ -16,12 +16,12 @@ const NORMAL_99: f32 = 2.576;
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct NoiseSettings {
-    /// Whether to use the learned patterns. Without them, samples have counting noise alone.
+    /// Whether to use the controls' fitted background. Without it, samples have counting noise alone.
     pub learned: bool,
-    /// Whether the whole draw shrinks with depth, as in the paper. Otherwise the patterns keep
-    /// their size, and counting noise is added to them afresh.
+    /// Whether all of the noise shrinks with depth, as in the paper. Otherwise the background keeps its size, and
+    /// counting noise is added to it.
     pub scale_to_depth: bool,
-    /// The log-normal spread of the stretch on the mixture's SDs.
+    /// The log-normal spread of a factor on the SDs of the components' scores.
     pub stretch: f32,
     /// The log-normal spread of the factor on the white noise.
     pub white: f32,
@@ -35,7 +35,7 @@ pub struct NoiseSettings {
     pub drift: f32,
     /// The log-normal spread of the drift's size.
     pub drift_spread: f32,
-    /// The share of labs with a pattern of their own, made from a real lab's.
+    /// The share of labs with a background that no template explains, made by shifting a real lab's along the genome.
     pub foreign: f32,
     /// The share of labs whose counts still show the reads lost to gaps, repeats and a MAPQ filter.
     pub raw_counts: f32,
@@ -63,7 +63,7 @@ impl Default for NoiseSettings {
 }
 
 impl Batch {
-    /// The mean and the first `components` at random scores, in z. NaN where the batch has no data.
+    /// The batch's mean plus its first `components` with random scores, in z-scores. NaN where the batch has no data.
     fn core(&self, components: usize, settings: &NoiseSettings, rng: &mut Rng) -> Vec<f32> {
         let mut patterns = self.patterns.chunks_exact(self.grid.autosomal_bins());
         let mut z = patterns.next().unwrap_or_default().to_vec();

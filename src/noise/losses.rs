@@ -14,7 +14,8 @@ use crate::random::{Rng, chance, log_normal, log_uniform, normal, normals};
 pub struct Losses {
     tracks: &'static Tracks,
     mapping: &'static Mapping,
-    /// The other build's residual. It is another measure of the same thing, as a lab's own is.
+    /// The other build's residual, lifted to this one. It stands in for a lab's own, which is like the reference's but
+    /// not equal to it.
     other_residual: Vec<f32>,
 }
 
@@ -34,7 +35,7 @@ impl Losses {
     /// Adds one pipeline's losses to gaps and repeats, from none up to those of 50 bp reads with a MAPQ filter.
     pub fn add_mapping(&self, log2: &mut [f32], rng: &mut Rng) {
         let (mapping, bins) = (self.mapping, log2.len());
-        // Short reads are lost from every repeat, and long ones from the worst alone.
+        // Short reads are lost in every repeat, and long reads only in the least mappable ones.
         let (strength, short_reads) = (rng.random_range(0.0..1.3), rng.random::<f32>());
         let worst = strength * (1.0 - short_reads);
         let mut lost = vec![0.0; bins];
@@ -46,7 +47,7 @@ impl Losses {
             (worst * rng.random_range(0.0..0.15), &mapping.unrated),
         ];
         add_combination(&mut lost, &terms.map(|(scale, track)| (scale, &track[..])));
-        // No track says just which repeats another read length and aligner resolve.
+        // Random per bin, since no track says exactly which repeats another read length and aligner resolve.
         let doubt = worst * log_uniform(rng, 0.1, 0.8);
         for ((lost, shock), repeats) in lost.iter_mut().zip(normals(rng, bins)).zip(&mapping.under_60) {
             *lost += doubt * shock * repeats;
@@ -54,7 +55,8 @@ impl Losses {
         let present = if chance(rng, 0.2) { &self.tracks.usable } else { &mapping.known };
         add_remainder(log2, present, &lost);
 
-        // A little is negative: a pipeline can remove more of the residual than its own samples have.
+        // The residual's weight can be negative, since a pipeline's own correction can remove more than its samples
+        // have.
         let (residual, other) = (rng.random_range(-0.3..1.6), rng.random_range(0.0..0.6));
         add_combination(
             log2,

@@ -47,7 +47,7 @@ impl Mixture {
             axes: point.iter().map(|&score| (score, 1.0)).collect(),
         };
         let mut mixture = Mixture(points.sample(rng, size).map(around).collect());
-        // Both steps are linear in a point's scores, their squares and 1, so each is one matrix product.
+        // The E and M steps are both linear in a point's scores, their squares and 1, so each is one matrix product.
         let (axes, mut log_likelihood) = (points[0].len(), 0.0);
         let terms = |point: &Vec<f32>| {
             [&point[..], &point.iter().map(|score| score * score).collect::<Vec<_>>(), &[1.0]].concat()

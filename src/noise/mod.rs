@@ -74,7 +74,7 @@ impl NoiseModel {
         Ok(batches.collect::<Result<Vec<_>, _>>()?.into_iter().flatten().map(|source| source.path).collect())
     }
 
-    /// The templates of every batch, less those of the lab `without`.
+    /// The templates of every batch, except those of the lab named by `without`.
     pub fn templates(&self, without: Option<&str>) -> Templates {
         let kept = self.batches.iter().filter(|batch| Some(batch.lab()) != without);
         Templates(kept.flat_map(|batch| batch.templates().0).collect())

@@ -5,7 +5,7 @@ use nalgebra::DMatrix;
 use crate::numeric::{Matrix, add_scaled, multiply, multiply_gram};
 use crate::random::{normals, stream};
 
-/// More rows than this are first reduced to this many mixtures of them, which keeps the time linear in the rows.
+/// More rows than this are first reduced to this many linear combinations, which keeps the time linear in their number.
 const MIXTURES: usize = 128;
 const POWER_ITERATIONS: usize = 3;
 
@@ -60,7 +60,7 @@ fn leading_subspace(rows: &[f32], columns: usize) -> DMatrix<f32> {
     basis
 }
 
-/// A row for each column of `weights`.
+/// Linear combinations of `rows`, one for each column of `weights`.
 fn mix(weights: &DMatrix<f32>, rows: &[f32], columns: usize) -> Vec<f32> {
     let mut mixed = vec![0.0; weights.ncols() * columns];
     multiply(&mut mixed, 0.0, 1.0, Matrix::new(weights.as_slice(), weights.nrows()), Matrix::new(rows, columns));

@@ -1,4 +1,4 @@
-//! The arithmetic that the hot loops share.
+//! Shared arithmetic: vector and matrix kernels, robust statistics, and the percent format.
 
 mod format;
 mod matrix;

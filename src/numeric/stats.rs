@@ -7,7 +7,7 @@ use super::sum_by;
 /// Turns a median absolute deviation into a normal distribution's SD.
 pub const MAD_TO_SD: f32 = 1.4826;
 
-/// The arithmetic mean in double precision, or NaN of nothing.
+/// The arithmetic mean in double precision, or NaN if there are no values.
 pub fn average(values: impl IntoIterator<Item = f64>) -> f64 {
     let (sum, count) = values.into_iter().fold((0.0, 0.0), |(sum, count), value| (sum + value, count + 1.0));
     sum / count
@@ -15,7 +15,7 @@ pub fn average(values: impl IntoIterator<Item = f64>) -> f64 {
 
 /// The values that are not NaN.
 pub fn known(values: &[f32]) -> Vec<f32> {
-    // With no branch, since gaps fall where no processor can predict them.
+    // Branch-free, since the NaNs fall too irregularly for branch prediction.
     let (mut kept, mut count) = (vec![0.0; values.len()], 0);
     for &value in values {
         kept[count] = value;

@@ -122,7 +122,7 @@ fn write_table(rows: &[Row], out: &mut dyn Write) -> io::Result<()> {
     writer.flush()
 }
 
-/// Samples go by their file stems, since MultiQC puts names into its page as they are.
+/// Samples are named by their file stems, since MultiQC does not escape the names in its page.
 fn write_multiqc(rows: &[Row], out: &mut dyn Write) -> io::Result<()> {
     let entry = |Row { summary, measures, .. }: &Row| {
         let mut values =

@@ -97,7 +97,8 @@ impl<'a> Findings<'a> {
         self.copy_number.solution.zip(normal).map_or(2.0 * ratio, |(solution, normal)| solution.copies(ratio, normal))
     }
 
-    /// A bin's relative log2 ratio if it is unmasked or in a strong amplicon or a segment of its own, and else NaN.
+    /// The relative log2 ratio to plot for a bin. A masked bin is NaN, unless it lies in a strong amplicon or in a
+    /// segment whose bins are all masked.
     pub fn shown_log2(&self, bin: usize) -> f32 {
         let profile = self.profile;
         let is_own_segment = || {

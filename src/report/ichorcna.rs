@@ -18,7 +18,7 @@ const MIN_COPIES: f64 = 1.0 / 64.0;
 
 pub(super) fn write_params(found: &Findings, out: &mut dyn Write) -> io::Result<()> {
     let (id, summary, sex) = (&found.measures.file_stem, &found.summary, found.profile.sex);
-    // Existing parsers never see the call, so an unreliable number must not reach them.
+    // Parsers written for ichorCNA do not read the call, so an unreliable sample's numbers are written as NA.
     let trusted = |value: f64| OrNa((summary.call != Call::Unreliable).then_some(value)).to_string();
     let (fraction, ploidy) = (trusted(summary.tumor_fraction), trusted(found.ploidy()));
     writeln!(out, "Sample\tTumor Fraction\tPloidy\n{id}\t{fraction}\t{ploidy}\n\n\n{id}")?;

@@ -54,7 +54,7 @@ impl Page {
         self
     }
 
-    /// Adds a large figure to the row under the lead, with its name above and small print below.
+    /// Adds a number in large type to the row under the lead, with its name above and small print below.
     pub fn headline(mut self, name: impl Into<String>, value: impl Into<String>, detail: impl Into<String>) -> Page {
         self.headlines.push([name.into(), value.into(), detail.into()]);
         self
@@ -175,7 +175,7 @@ impl Table {
         Table { kinds: Some(column), ..self.sortable() }
     }
 
-    /// Shows this many rows of a sortable table, and not 200, until the reader asks for the rest.
+    /// Shows this many rows of a sortable table until the reader asks for the rest. The default is 200.
     pub fn showing(self, shown: usize) -> Table {
         Table { shown, ..self }
     }

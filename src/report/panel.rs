@@ -50,7 +50,7 @@ fn describe(Built { panel, checked }: &Built, out: &mut dyn Write) -> io::Result
         row("false-call rate, at most (95%)", |side| percent(side.highest_false_call_rate(), 1)),
     ];
     writeln!(out)?;
-    // Patients' draws were kept for not being called, so their calls say nothing.
+    // Patients' draws were chosen for having no tumour detected, so the rows on false calls would mean nothing.
     write_aligned(&rows[..if panel.is_of_patients() { 4 } else { rows.len() }], out)?;
     if checked.iter().any(|control| control.verdict == Verdict::Flattened) {
         let advice =

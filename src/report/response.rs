@@ -11,7 +11,8 @@ use crate::estimate::Call;
 use crate::files::{WriteError, write_atomically};
 use crate::track::{Response, ResponseClass, ResponseRule, Tracked};
 
-/// A row of `response.tsv`. Where no tumour is detected, a level or change is empty, and its top is its bound.
+/// A row of `response.tsv`. A `level` is a tumour fraction. Where no tumour is detected, a level or change is empty,
+/// and its `_high` column gives the upper bound.
 #[derive(Clone, Debug, PartialEq, Serialize)]
 #[allow(missing_docs, reason = "docs/track.md defines each column")]
 pub struct PatientSummary {

@@ -90,7 +90,7 @@ pub fn write_sample(folder: &Path, estimate: &Estimate, run: &RunInfo) -> Result
     })
 }
 
-/// With no picture, removes the one that an earlier run left.
+/// Writes a picture. With none, it removes the one that an earlier run may have left.
 pub(super) fn write_figure(path: &Path, picture: Option<&Svg>) -> Result<(), WriteError> {
     match picture {
         Some(picture) => write_atomically(path, |out| writeln!(out, "{picture}")),

@@ -12,7 +12,7 @@ use crate::estimate::{Call, Status};
 use crate::genome::{Bin, Chrom};
 use crate::numeric::percent;
 
-/// A genome shattered into more amplicons than this has the rest in its tables only.
+/// The most amplicons or genes in a list. The rest are only in the tables.
 const MAX_LISTED: usize = 15;
 
 pub(super) fn page(found: &Findings, genome: Svg, posterior: Option<Svg>, fragments: Option<Svg>) -> Page {
@@ -140,7 +140,7 @@ fn copy_number(found: &Findings, picture: Svg) -> Section {
     let mut amplified: Vec<&Segment> = copy_number.amplifications().collect();
     amplified.sort_by_key(|segment| std::cmp::Reverse(segment.call.map(|call| call.copies)));
     let place = |segment: &&Segment| format!("{} ({})", segment.place(), segment.call.map_or(0, |call| call.copies));
-    // A narrow amplicon may show only in the fine bins, or only as too doubtful a segment.
+    // A narrow amplicon may show only in the fine bins, or as a segment too doubtful to be called amplified.
     let genes_places =
         found.genes.iter().filter(|gene| gene.status == Status::Amplified).filter_map(|gene| gene.event_place);
     let mut others: Vec<Bin> = Vec::new();
@@ -184,7 +184,8 @@ fn fraction_and_ploidy(found: &Findings, picture: Svg) -> Section {
         }
     };
     let chance = |probability: f64| if probability > 0.995 { "over 99%".to_owned() } else { percent(probability, 0) };
-    // Under the prior most samples hold a trace of tumour, so without a call that probability would only mislead.
+    // Under the prior most samples hold some tumour, so even a blank's probability is well above 0. It would mislead,
+    // and is shown only when tumour is detected.
     let mut facts = vec![match found.summary.call {
         Call::Detected => {
             ("Probability of any tumour, under the model's prior".to_owned(), chance(found.summary.tumor_probability))

@@ -127,7 +127,7 @@ pub(super) fn capitalised(text: &str) -> String {
     letters.next().into_iter().flat_map(char::to_uppercase).chain(letters).collect()
 }
 
-/// A user's text for a table cell: on one line, and with an apostrophe before what a spreadsheet would run as a formula.
+/// A user's text for a table cell, on one line. An apostrophe is put before what a spreadsheet would run as a formula.
 pub fn spreadsheet_text(text: &str) -> Cow<'_, str> {
     let guard = if text.trim_start().starts_with(['=', '+', '-', '@']) { "'" } else { "" };
     if guard.is_empty() && !text.contains(char::is_control) {

@@ -36,7 +36,7 @@ pub struct Series {
     pub baseline: Option<String>,
     /// How many SDs the amount of that pattern lies above 0.
     pub z_score: Option<f64>,
-    /// What is amiss between the draw and a pattern.
+    /// Any mismatch between the draw and a pattern.
     pub flag: Option<Flag>,
     /// The draw that the change is from.
     pub previous: Option<String>,
@@ -108,7 +108,8 @@ impl From<&Tracked> for TrackedSummary {
 }
 
 impl TrackedSummary {
-    /// The change as a person should read it: `fall, x0.21 (0.19-0.23)`, or one bound if a draw may be clear.
+    /// The change as a person should read it: `fall, x0.21 (0.19-0.23)`, or one bound if either draw may hold no
+    /// tumour.
     pub fn change_in_words(&self) -> String {
         let Series { change, change_low, change_high, trend: Some(trend), .. } = self.series else {
             return String::new();

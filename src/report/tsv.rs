@@ -19,7 +19,8 @@ impl<T: fmt::Display> fmt::Display for OrNa<T> {
     }
 }
 
-/// A number to the precision of its format, or `NA` for NaN. The standard formatter is exact, and several times slower.
+/// A number with the decimals that its format asks for, or `NA` if it is not finite. It is several times faster than
+/// the standard formatter, but can round a tie differently.
 pub(super) struct Decimal(pub f64);
 
 impl fmt::Display for Decimal {

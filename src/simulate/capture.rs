@@ -9,7 +9,7 @@ use crate::numeric::{add_scaled, exp2, log2, mean};
 use crate::profile::{Profile, Sequencing, gc_score};
 use crate::random::{Rng, chance, log_normal, log_uniform, normal, normals};
 
-/// One bait set and one hybridisation.
+/// A simulated capture library: its bait set and how well it hybridised.
 pub(super) struct Capture {
     /// The baits' megabases.
     size: f32,
@@ -34,7 +34,8 @@ impl Capture {
         if chance(rng, 0.3) {
             losses.add_gc_dropout(bias, rng);
         }
-        // Repeats are caught by way of the baited fragments that share them, as far as the blocking fails.
+        // Baited fragments that hold a repeat pull down its other copies, to an extent that depends on the blocking
+        // DNA.
         add_scaled(bias, normal(rng), &Tracks::of(build).repeat[..bins]);
         let (drift, uneven) = match self.has_panel {
             true => (log_uniform(rng, 0.002, 0.06), log_uniform(rng, 0.005, 0.15)),
@@ -47,11 +48,12 @@ impl Capture {
         self.add_pile_ups(bias, build, artefacts, rng);
     }
 
-    /// The reads at flanks and paralogues that are too few to be clipped. They follow the genes, and so GC.
+    /// Adds the pile-ups at baits' flanks and at paralogues that are too small to be clipped. They are commonest near
+    /// genes, and so at high GC.
     fn add_pile_ups(&self, bias: &mut [f32], build: Build, artefacts: &Artefacts, rng: &mut Rng) {
         let mut heights = vec![0.0; bias.len()];
         artefacts.add_drift(&mut heights, log_uniform(rng, 0.1, 0.6), rng);
-        // A small bait set has a few tall ones, and an exome has some in every bin.
+        // A small bait set leaves a few tall pile-ups, and an exome leaves low ones in every bin.
         let spread = 2.8 - 0.45 * self.size.ln();
         for ((height, shock), &gc) in heights.iter_mut().zip(normals(rng, bias.len())).zip(&Tracks::of(build).gc) {
             *height = exp2(*height + spread * shock + 0.8 * gc_score(gc));
@@ -64,12 +66,13 @@ impl Capture {
         }
     }
 
-    /// What the lab's controls would say of the drift in `profile`. Its libraries differ, so they say it only roughly.
+    /// The library's kind, with the drift that its lab's panel would report: the true drift in `profile`, with an
+    /// error, since a lab's libraries differ.
     pub fn sequencing(&self, profile: &Profile, case: &Case, rng: &mut Rng) -> Sequencing {
         let drift = self.has_panel.then(|| {
             let signal = mix(&case.tumor, case.fraction, case.grid);
             let left: Vec<f32> = profile.damped().ratio.iter().zip(signal).map(|(ratio, own)| ratio / own).collect();
-            // A panel gives its controls' upper quartile, which is above most libraries' own.
+            // A panel reports the upper quartile of its controls' drift, which exceeds that of most libraries.
             (1.25 * profile.drift_of(&left) * log_normal(rng, 0.5)).max(Sequencing::WholeGenome.drift())
         });
         Sequencing::OffTarget { drift }

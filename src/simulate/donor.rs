@@ -1,6 +1,6 @@
 //! What a donor's healthy cells add: inherited variants and blood clones.
 //!
-//! Each is far commoner here than in life, so that it is learned.
+//! Each is far commoner here than in life, so that training sees enough of them.
 
 use std::ops::Range;
 
@@ -12,7 +12,8 @@ use crate::random::{Rng, chance, log_normal, log_uniform};
 
 /// Gives the donor one inherited event, or sometimes up to five. `signal` is on the 500 kb bins of `grid`.
 pub(super) fn add_inherited(signal: &mut [f32], grid: Grid, rng: &mut Rng) {
-    // Stray reads and other tools' corrections flatten every event of a sample alike.
+    // One inherited copy shifts the ratio by a little under a half, since mismapped reads and other tools' corrections
+    // flatten it. They flatten all of a sample's events equally.
     let full = 0.5 * (1.0 - 0.015 * log_normal(rng, 1.0)).max(0.6) + 0.004;
     let longest = if chance(rng, 0.25) { 70.0 } else { 16.0 };
     for _ in 0..if chance(rng, 0.15) { rng.random_range(2..=5) } else { 1 } {
@@ -28,7 +29,7 @@ pub(super) fn add_inherited(signal: &mut [f32], grid: Grid, rng: &mut Rng) {
     }
 }
 
-/// Gives 3% to 70% of the healthy cells, which are a share `healthy` of all, a del(20q), a del(13q) or +12.
+/// Adds a del(20q), a del(13q) or +12 to 3-70% of the healthy cells. `healthy` is those cells' share of the sample.
 pub(super) fn add_blood_clone(signal: &mut [f32], grid: Grid, healthy: f32, rng: &mut Rng) {
     let shift = 0.5 * healthy * log_uniform(rng, 0.03, 0.7);
     let (bins, shift) = match rng.random_range(0..3) {
@@ -39,7 +40,7 @@ pub(super) fn add_blood_clone(signal: &mut [f32], grid: Grid, healthy: f32, rng:
     change(signal, bins, shift);
 }
 
-/// Some `megabases` of a chromosome, in fractional bins.
+/// A range of `megabases` on chromosome `number`, as fractional bin indices.
 fn place(grid: Grid, number: usize, megabases: Range<f32>) -> Range<f32> {
     let bins = grid.range(Chrom::numbered(number).expect("an autosome"));
     let bin = |megabase: f32| (bins.start as f32 + megabase * 1e6 / grid.bin_size() as f32).min(bins.end as f32);

@@ -24,12 +24,12 @@ use crate::random::{Rng, chance, log_normal, log_uniform, normals};
 use crate::tumor::{Bulk, Library};
 use capture::Capture;
 
-/// What a simulated sample is made to be.
+/// The truth and settings of one simulated sample.
 #[derive(Clone, Debug)]
 pub struct Case {
     /// The tumour's share of genome equivalents.
     pub fraction: f32,
-    /// The tumour, which a blank has none of in its plasma.
+    /// The tumour. A blank has one too, at a fraction of 0.
     pub tumor: Bulk,
     /// The fragments sequenced.
     pub reads: f32,
@@ -90,10 +90,11 @@ impl Simulator {
         self.corrector.templates()
     }
 
-    /// A case from the prior, whose tumour is now and then a quiet one.
+    /// A case from the prior. Its tumour is occasionally a [quiet](Bulk::quiet) one, with only a few events.
     pub fn draw_from_prior(&self, tumors: &Library, rng: &mut Rng) -> Case {
         let case = self.draw_case(tumors, rng);
-        // At a lower fraction it would be invisible, and would only raise every blank's upper bound.
+        // A quiet tumour gets a fraction of 10% or more. At less it would look like a blank, and training on it would
+        // only raise every blank's upper bound.
         let quiet = chance(rng, self.prior.quiet).then(|| (Bulk::quiet(rng), rng.random_range(0.1..0.95)));
         let (tumor, fraction) = quiet.unwrap_or((case.tumor, case.fraction));
         Case { tumor, fraction, ..case }
@@ -110,7 +111,8 @@ impl Simulator {
         }
     }
 
-    /// The ploidy that training takes as the truth, which the bins that no one measures also move.
+    /// The ploidy that training takes as the truth: that of the usable bins, with a random error for the unmeasured
+    /// ones.
     pub fn whole_genome_ploidy(&self, case: &Case, rng: &mut Rng) -> f32 {
         case.tumor.ploidy * log_normal(rng, self.prior.unmeasured_ploidy)
     }
@@ -157,7 +159,8 @@ impl Simulator {
         self.samples.capture
     }
 
-    /// In a recipe for capture, adds a library's background to `bias`, and leaves the case its off-target reads.
+    /// For a capture recipe, adds a library's background to `bias`, and reduces the case's reads to the off-target
+    /// ones. Otherwise the case is returned as it is.
     fn captured<'c>(&self, case: &'c Case, bias: &mut [f32], rng: &mut Rng) -> (Cow<'c, Case>, Option<Capture>) {
         if !self.samples.capture {
             return (Cow::Borrowed(case), None);
@@ -188,7 +191,8 @@ impl Simulator {
         bias
     }
 
-    /// `is_clean` says that a pipeline has already removed the background.
+    /// The case's counts, with every bias and counting noise. `is_clean` says that a pipeline has already removed the
+    /// background.
     fn sequence(&self, case: &Case, batch: &Batch, lab_bias: &[f32], is_clean: bool, rng: &mut Rng) -> Coverage {
         let (noise, build) = (&self.noise, case.grid.build());
         let (artefacts, grid) = (&self.artefacts[build as usize], Grid::finest(build));
@@ -223,7 +227,7 @@ impl Simulator {
         plasma::count(signal, &bias, case, white, rng)
     }
 
-    /// The mean of a panel: the lab's pattern, blurred by its few controls' counting noise.
+    /// A simulated panel's mean: the lab's background, plus the counting noise of its few controls.
     fn panel_mean(&self, case: &Case, controls: usize, batch: &Batch, lab_bias: &[f32], rng: &mut Rng) -> Template {
         let typical = NoiseSettings { stretch: 0.0, spikes: 0.0, ..self.noise.clone() };
         let mut values = batch.draw_background(1.0, &typical, rng);

@@ -24,7 +24,8 @@ pub fn mix(tumor: &Bulk, fraction: f32, grid: Grid) -> Vec<f32> {
     signal
 }
 
-/// Shares the case's reads among its bins, with `white` times the Poisson SD. NaN in `log2_bias` stays NaN.
+/// Divides the case's reads among its bins, with noise of `white` times the Poisson SD. A bin that is NaN in
+/// `log2_bias` stays NaN.
 #[multiversion(targets("x86_64+avx512f", "x86_64+avx2"))]
 pub(super) fn count(mut signal: Vec<f32>, log2_bias: &[f32], case: &Case, white: f32, rng: &mut Rng) -> Coverage {
     let grid = case.grid;
@@ -41,7 +42,7 @@ pub(super) fn count(mut signal: Vec<f32>, log2_bias: &[f32], case: &Case, white:
     Coverage { grid, unit: Unit::Count, values }
 }
 
-/// Shares each bin's reads with the one before it, by an offset that differs between chromosomes.
+/// Imitates the interpolation of a liftover: mixes each bin with the next, by a share that differs between chromosomes.
 pub(super) fn resample(coverage: &mut Coverage, rng: &mut Rng) {
     for chrom in Chrom::autosomes() {
         let (values, offset) = (&mut coverage.values[coverage.grid.range(chrom)], rng.random_range(0.0..0.5));
@@ -53,7 +54,7 @@ pub(super) fn resample(coverage: &mut Coverage, rng: &mut Rng) {
     }
 }
 
-/// Gives a bias of 0 to the bins that the controls say nothing of, and NaN to those with no sequence.
+/// Gives a bias of 0 to the bins that the controls have no data for, and NaN to those with no sequence.
 pub(super) fn cover_the_sequence(log2_bias: &mut [f32], build: Build) {
     for (bias, &known) in log2_bias.iter_mut().zip(&Mapping::of(build).known) {
         *bias = if known < 0.05 {

@@ -44,7 +44,7 @@ impl Prior {
     }
 }
 
-/// What users bring: the `[samples]` table of a recipe.
+/// The range of samples that a model is trained for: the `[samples]` table of a recipe.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct SampleSettings {
@@ -54,7 +54,7 @@ pub struct SampleSettings {
     pub builds: Vec<Build>,
     /// The bin sizes in bases, likewise.
     pub bin_sizes: Vec<u32>,
-    /// Whether the correction fits the controls' patterns to each sample, or only GC.
+    /// Whether the correction fits the templates to each sample, or only GC.
     pub background_fit: bool,
     /// The share of samples corrected with templates that leave their lab out.
     pub new_lab: f32,

@@ -9,7 +9,8 @@ use crate::numeric::quantile;
 use crate::random::stream;
 use crate::simulate::{Case, Lab};
 
-/// The share of left-out labs' blanks that may be called, which leaves room under 5% for a real new lab.
+/// The share of blanks that may be called `detected`, in simulated labs that the templates leave out. It is well under
+/// 5%, to leave a margin for real new labs.
 const FALSE_CALLS: f32 = 0.02;
 /// A fit statistic's limit is this quantile of its training values, times the margin.
 const FIT_QUANTILE: f32 = 0.999;
@@ -22,7 +23,8 @@ pub(super) fn calibrate(network: &Network, world: &World, recipe: &Recipe, seed:
         let rng = &mut stream(seed, index as u64);
         let case = simulator.draw_from_prior(&world.tumors.validation, rng);
         let (statistics, ploidy) = (FitStatistics::of(&simulator.profile(&case, rng)), case.tumor.ploidy);
-        // Without a panel, off-target reads have a stricter rule of their own.
+        // The threshold for off-target reads is set on labs with a panel. Those without one are called by a stricter
+        // rule.
         let lab = if simulator.is_of_capture() { Lab::Known } else { Lab::New };
         let blank = simulator.profile(&Case { fraction: 0.0, lab, ..case }, rng);
         let prediction = network.predict(&Features::new(&blank, &network.architecture), 1);

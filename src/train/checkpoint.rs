@@ -35,7 +35,7 @@ impl Stored for Checkpoint {
     const KIND: &'static str = "checkpoint";
     type Contents = Checkpoint;
 
-    /// The run goes on with this release's preprocessing, so its scores so far no longer compare.
+    /// The run continues with this release's preprocessing, so its earlier scores are not comparable, and are dropped.
     fn migrate_from_version_1(contents: &mut Object) {
         let recipe = contents.get("recipe").and_then(Value::as_str).unwrap_or_default();
         let recipe = recipe.replacen("\n[network]\n", "\n[network]\noutliers = false\n", 1);

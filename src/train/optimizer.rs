@@ -6,7 +6,8 @@ use super::Schedule;
 use crate::network::{CpuGraph, Device, DeviceError, Example, Layer, Network};
 use crate::numeric::{Matrix, add_combination, add_scaled, dot, multiply, multiply_gram};
 
-/// Small enough that a pass stays in cache, and large enough to pay for a gradient of its own.
+/// The examples in one thread's pass: few enough to stay in cache, and enough to be worth a gradient buffer of their
+/// own.
 const MICRO_BATCH: usize = 64;
 const MAX_GRADIENT_NORM: f32 = 5.0;
 const MOMENTUM: f32 = 0.92;
@@ -43,7 +44,7 @@ impl Optimizer {
         self.steps * self.schedule.batch as u64
     }
 
-    /// Trains on the next batch, whose members `example` makes from their number in the run. Returns its mean loss.
+    /// Trains on the next batch, and returns its mean loss. `example` makes an example from its index in the run.
     pub fn step(&mut self, network: &mut Network, example: impl Fn(u64) -> Example + Sync) -> f64 {
         let (first, batch, shared) = (self.examples(), self.schedule.batch, &*network);
         let micro_batch = |(index, gradient): (usize, &mut Vec<f32>)| {
@@ -123,7 +124,7 @@ impl Optimizer {
 fn orthogonalise(step: &mut [f32], layer: &Layer) {
     let (rows, columns) = (layer.fan_in(), layer.outputs);
     let norm = dot(step, step).sqrt();
-    // Layers below one that is still all zeros have no gradient yet.
+    // Layers that feed one whose weights are still all zero have no gradient yet.
     if norm < 1e-3 {
         return;
     }

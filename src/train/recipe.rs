@@ -149,7 +149,8 @@ impl Recipe {
         toml::to_string(self).expect("a recipe is plain data")
     }
 
-    /// Whether `text`, which a run wrote out in full, is this recipe. If an `earlier_release` wrote it, the defaults may differ.
+    /// Whether `text`, a recipe that a run stored with all its defaults, is this recipe. An `earlier_release` may have
+    /// had other defaults, so then only the settings that this recipe's file states are compared.
     pub(super) fn is_written_in(&self, text: &str, earlier_release: bool) -> bool {
         let Ok(written) = Recipe::parse(text) else { return false };
         let whole = |recipe: &Recipe| recipe.to_toml().parse::<toml::Table>().unwrap_or_default();

@@ -15,7 +15,7 @@ use crate::random::stream;
 const CHECKPOINT_EVERY: Duration = Duration::from_secs(20);
 /// The weight of the newest validation loss in its moving average.
 const SMOOTHING: f64 = 0.7;
-/// Added to the recipe's seed, so that these never share random numbers with the tumours or each other.
+/// Added to the recipe's seed, so that these four uses never share random numbers with each other or with the tumours.
 const WEIGHTS_SEED: u64 = 1 << 32;
 const TRAINING_SEED: u64 = 2 << 32;
 const VALIDATION_SEED: u64 = 3 << 32;
@@ -41,8 +41,8 @@ pub fn checkpoint_path(output: &Path) -> PathBuf {
 
 /// Trains the recipe's model and saves it at `output`, resuming from a checkpoint if there is one.
 ///
-/// `report` hears of every step. If it breaks, the run saves its state and returns `None`.
-/// The model's bytes depend on neither the number of threads nor any interruption.
+/// `report` is called after every step. If it returns `Break`, the run saves its state and returns `None`. The model's
+/// bytes depend on neither the number of threads nor any interruption.
 pub fn train(
     recipe: &Recipe,
     output: &Path,
@@ -69,7 +69,8 @@ pub fn train_on(
     {
         return Ok(None);
     }
-    // From the file even now, so that a resumed run starts from the same rounded weights.
+    // The first stage's model is always read back from its file, which rounds the weights, so that a resumed run starts
+    // from the same ones as an uninterrupted run.
     let model = run_stage(device, recipe, Some(Model::load(&between)?), output, &mut report)?;
     if model.is_some() {
         let _ = std::fs::remove_file(between);
@@ -97,7 +98,8 @@ fn run_stage(
     };
     let (schedule, text) = (&recipe.training, recipe.to_toml());
     let seed = |purpose: u64| recipe.seed.wrapping_add(purpose);
-    // The model that an earlier release shipped is gone, but it had that release's default network.
+    // An earlier release's checkpoint may have started from the model that it shipped, which this binary lacks. That
+    // model had the release's default architecture, so the checkpoint's own recipe gives the right one.
     let start = start.filter(|model| !earlier_release || !model.network.architecture.outliers);
     let mut network = match &start {
         Some(model) => model.network.clone(),
@@ -120,7 +122,8 @@ fn run_stage(
     let (world, architecture) = (recipe.world()?, network.architecture.clone());
     let draw = |tumors, purpose, index| world.example(tumors, &architecture, &mut stream(seed(purpose), index));
     let (total, mut saved_at) = (optimizer.total_steps(), None::<Instant>);
-    // A run that was killed after its last step, and has no score that still holds, takes that step again.
+    // A checkpoint at the last step may have no best weights, if its scores were dropped on migration. That step is
+    // then taken again, so that it is validated.
     optimizer.steps = optimizer.steps.min(total - u64::from(best.is_none()));
     while optimizer.steps < total {
         // A continued model goes on to examples that it has not seen.
@@ -193,7 +196,7 @@ fn run_stage(
         network,
     };
     model.save(output)?;
-    // The model is safe, and a checkpoint left behind would only repeat the last steps.
+    // A failure here is harmless: the model is saved, and a leftover checkpoint would only repeat the last steps.
     let _ = std::fs::remove_file(path);
     Ok(Some(model))
 }

@@ -10,7 +10,7 @@ use crate::numeric::{average, percent};
 
 /// The weight of each calibration term in the checkpoint score.
 const CALIBRATION_WEIGHT: f64 = 0.2;
-/// Keeps one wild example from choosing the checkpoint.
+/// The largest absolute z-score, so that one outlier cannot decide which checkpoint is kept.
 const MOST_Z: f64 = 10.0;
 
 /// How a network does on held-out tumours.
@@ -18,9 +18,9 @@ const MOST_Z: f64 = 10.0;
 pub struct Validation {
     /// The mean negative log likelihood.
     pub loss: f64,
-    /// The mean gap between nominal and actual coverage, over levels and both quantities.
+    /// The mean gap between nominal and actual coverage, over the nominal values and over fraction and ploidy.
     pub coverage_error: f64,
-    /// |mean z| + |SD z - 1|, averaged over both quantities.
+    /// |mean z| + |SD z - 1|, averaged over fraction and ploidy.
     pub z_error: f64,
     /// The fraction's mean absolute error at 0.5-15%.
     pub low_error: f64,

@@ -1,4 +1,5 @@
-//! High-level amplification. Amplicons live on rings and double minutes, so no later event touches them.
+//! High-level amplification. Amplicons are taken to lie on ring chromosomes and double minutes, so later events do not
+//! change them.
 
 use rand::RngExt;
 
@@ -22,7 +23,7 @@ pub(super) fn add_extreme(copies: &mut [f32], at_hotspots: bool, rng: &mut Rng) 
 }
 
 fn centre(at_hotspots: bool, rng: &mut Rng) -> usize {
-    // The training tumours lack most cancer types, so many amplicons fall elsewhere.
+    // The hotspots come from only a few cancer types, so even a fitted history places 40% of its amplicons anywhere.
     if at_hotspots && rng.random_bool(0.6) {
         Propensities::embedded().draw_hotspot(rng)
     } else {
@@ -30,11 +31,12 @@ fn centre(at_hotspots: bool, rng: &mut Rng) -> usize {
     }
 }
 
-/// The first piece has `peak` extra copies and lies on `centre`; the others are lower, and scattered around it.
-fn add_cluster(copies: &mut [f32], centre: usize, peak: f64, pieces: usize, spread_mb: f64, rng: &mut Rng) {
+/// Adds `parts` amplified regions. The first has `peak` extra copies and lies on `centre`; the others are lower, and
+/// scattered around it.
+fn add_cluster(copies: &mut [f32], centre: usize, peak: f64, parts: usize, spread_mb: f64, rng: &mut Rng) {
     let bounds = &LAYOUT.autosome_of(centre).bins;
     let (mut middle, mut extra) = (centre as f64 + 0.5, peak);
-    for _ in 0..pieces {
+    for _ in 0..parts {
         let half = log_uniform_f64(rng, [0.5, 3.0]) * BINS_PER_MB / 2.0;
         let [start, end] = [-half, half].map(|side| ((middle + side).round() as usize).clamp(bounds.start, bounds.end));
         copies[start..end]

@@ -12,7 +12,7 @@ pub struct Bulk {
 }
 
 impl Bulk {
-    /// Labels `copies`, which must cover the model grid's autosomal bins, with their ploidy.
+    /// Works out the ploidy of `copies`, which must cover the model grid's autosomal bins.
     pub fn new(copies: Vec<f32>) -> Bulk {
         // Separate lanes let the sum run on vector instructions.
         let mut lanes = [0.0f32; 8];

@@ -1,4 +1,5 @@
-//! Makes published profiles fit to learn from: whole copy numbers, no failed fits, a pan-cancer mix.
+//! Prepares published tumours for training: rounds their copy numbers, drops failed fits, and weights them towards a
+//! pan-cancer mix.
 
 use super::bulk::Bulk;
 use super::layout::LAYOUT;
@@ -7,7 +8,8 @@ use crate::random::stream;
 
 /// Nearer than this to a whole number, a copy number is clonal and the rest is measurement error.
 const CLONAL_WITHIN: f32 = 0.35;
-/// No table's kind of tumour is weighted up or down by more than this, so that a few cannot dominate.
+/// No [`kind`] of tumour is weighted up or down by more than this factor, so that a few tumours cannot dominate a
+/// table.
 const MOST_REWEIGHTING: f64 = 4.0;
 const NEAR_DIPLOID_ALTERED: [f64; 4] = [0.1, 0.2, 0.3, 0.45];
 const PLOIDIES: [f64; 5] = [2.3, 2.7, 3.1, 3.6, 4.2];
@@ -15,7 +17,8 @@ const PLOIDIES: [f64; 5] = [2.3, 2.7, 3.1, 3.6, 4.2];
 /// The number of kinds that [`kind`] tells apart.
 pub(super) const KINDS: usize = NEAR_DIPLOID_ALTERED.len() + PLOIDIES.len() + 1;
 
-/// Groups like tumours: near-diploid ones by their altered share, and the others by ploidy.
+/// The index of a group of similar tumours. Near-diploid ones are grouped by their altered share, and the others by
+/// ploidy.
 pub(super) fn kind(ploidy: f64, altered: f64) -> usize {
     match PLOIDIES.partition_point(|&bound| bound <= ploidy) {
         0 => NEAR_DIPLOID_ALTERED.partition_point(|&bound| bound <= altered),

@@ -7,7 +7,7 @@ use rand::seq::IndexedRandom;
 use rand_distr::Exp1;
 
 use super::evolution::Evolution;
-use super::karyotype::{Karyotype, Piece};
+use super::karyotype::{Block, Karyotype};
 use super::layout::BINS_PER_MB;
 use super::propensities::Propensities;
 use crate::random::{Rng, log_uniform_f64, normal_f64, uniform_f64};
@@ -20,9 +20,9 @@ const ATTEMPTS: usize = 100;
 /// The extent of an event.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Scale {
-    /// A stretch anywhere on a chromosome.
+    /// A region anywhere on a chromosome.
     Focal,
-    /// An arm, or in fitted tumours also a stretch that reaches a telomere.
+    /// An arm, or in fitted histories also a part of one that reaches the telomere.
     Arm,
     /// A whole chromosome.
     Chromosome,
@@ -39,19 +39,19 @@ pub struct Event {
     pub copies: i16,
 }
 
-/// A stretch of one of a cell's homologues.
+/// A span of one of a cell's homologues.
 struct Site {
     homologue: usize,
-    stretch: Range<usize>,
+    span: Range<usize>,
 }
 
-/// Applies a tumour's kind of events to its cells, and records them.
+/// Applies events to a tumour's cells as its [`Evolution`] says, and records them.
 pub(super) struct Mutator<'a> {
     pub evolution: &'a Evolution,
     pub rng: &'a mut Rng,
     pub events: Vec<Event>,
-    /// The copies that each event added to reference pieces.
-    pub changes: Vec<(Piece, i16)>,
+    /// The copies that each event added to reference blocks.
+    pub changes: Vec<(Block, i16)>,
 }
 
 impl Mutator<'_> {
@@ -74,14 +74,14 @@ impl Mutator<'_> {
     /// Shatters an arm or chromosome and loses some of its fragments, so that copy number oscillates.
     pub fn chromothripsis(&mut self, cell: &mut Karyotype) {
         let scale = if self.rng.random_bool(0.7) { Scale::Arm } else { Scale::Chromosome };
-        let Some(Site { homologue, stretch }) = self.site(cell, scale) else { return };
+        let Some(Site { homologue, span }) = self.site(cell, scale) else { return };
         let cuts = log_uniform_f64(self.rng, [10.0, 80.0]) as usize;
-        let mut cuts: Vec<usize> = (0..cuts).map(|_| self.rng.random_range(stretch.clone())).collect();
+        let mut cuts: Vec<usize> = (0..cuts).map(|_| self.rng.random_range(span.clone())).collect();
         cuts.sort_unstable();
         cuts.dedup();
         // From the far end, so that a deletion does not move the cuts still to come.
         for fragment in cuts.as_chunks::<2>().0.iter().rev() {
-            self.apply(cell, Site { homologue, stretch: fragment[0]..fragment[1] }, Scale::Focal, -1);
+            self.apply(cell, Site { homologue, span: fragment[0]..fragment[1] }, Scale::Focal, -1);
         }
     }
 
@@ -94,18 +94,19 @@ impl Mutator<'_> {
         }
     }
 
-    /// Selection in a fitted tumour. Testing one random bin accepts a site by its mean propensity.
+    /// Whether selection keeps an event, which it always does outside fitted histories. Testing one random bin of the
+    /// site accepts the event at the site's mean rate of gain or loss.
     fn is_favoured(&mut self, cell: &Karyotype, site: &Site, scale: Scale, copies: i16) -> bool {
         if !self.evolution.fitted {
             return true;
         }
         let homologue = &cell.0[site.homologue];
-        let bin = homologue.bin(self.rng.random_range(site.stretch.clone()));
+        let bin = homologue.bin(self.rng.random_range(site.span.clone()));
         if !Propensities::embedded().accepts(bin, copies > 0, self.rng) {
             return false;
         }
-        // Unopposed, gains breed gains and copy numbers spread far wider than real ones. A broad event
-        // that takes a stretch yet further from the ploidy is therefore less likely.
+        // A gained region has more copies to gain again, so unchecked copy numbers spread far wider than real ones. A
+        // broad event that takes a region further from the ploidy is therefore made less likely.
         let outward = || cell.excess(homologue.autosome, bin) * f64::from(copies);
         scale == Scale::Focal || self.rng.random::<f64>() < (-self.evolution.dosage_cost * outward()).exp()
     }
@@ -116,7 +117,7 @@ impl Mutator<'_> {
         }
         let homologue = self.rng.random_range(0..cell.0.len());
         let (length, centromere) = (cell.0[homologue].length, cell.0[homologue].centromere);
-        let stretch = if scale == Scale::Chromosome {
+        let span = if scale == Scale::Chromosome {
             (0 < centromere && centromere < length).then_some(0..length)?
         } else {
             let reach = if self.evolution.fitted && self.rng.random_bool(0.35) { [0.15, 1.0] } else { [1.0; 2] };
@@ -126,7 +127,7 @@ impl Mutator<'_> {
                 (false, reach) => length - part(length - centromere, reach)..length,
             }
         };
-        (!stretch.is_empty()).then_some(Site { homologue, stretch })
+        (!span.is_empty()).then_some(Site { homologue, span })
     }
 
     fn focal_site(&mut self, cell: &Karyotype) -> Option<Site> {
@@ -137,26 +138,27 @@ impl Mutator<'_> {
             if self.evolution.fitted { normal_f64(self.rng, [-0.72, 1.2]).exp() } else { self.rng.sample(Exp1) };
         let bins = ((factor * self.evolution.focal_mb * BINS_PER_MB).round() as usize).clamp(1, chosen.length);
         let start = self.rng.random_range(0..=chosen.length - bins);
-        Some(Site { homologue, stretch: start..start + bins })
+        Some(Site { homologue, span: start..start + bins })
     }
 
-    /// Returns false, and leaves the cell as it was, if it would not survive.
+    /// Applies an event. Returns false, and leaves the cell as it was, if the cell would not survive it.
     fn apply(&mut self, cell: &mut Karyotype, site: Site, scale: Scale, copies: i16) -> bool {
-        let Site { homologue, stretch } = site;
+        let Site { homologue, span } = site;
         let before = cell.0[homologue].clone();
-        // Tandem arm gains double at each repeat, which real arms do not.
+        // A gained arm becomes a chromosome of its own. In tandem, the next gain would copy both copies, which does not
+        // happen to real arms.
         let separate = scale == Scale::Chromosome || (scale == Scale::Arm && self.evolution.fitted);
         if copies > 0 && separate {
-            cell.0.push(before.fragment(stretch.clone()));
+            cell.0.push(before.fragment(span.clone()));
         } else {
-            cell.0[homologue] = before.repeating(stretch.clone(), (copies + 1) as usize);
+            cell.0[homologue] = before.repeating(span.clone(), (copies + 1) as usize);
         }
         if copies < 0 && self.evolution.viable && cell.nullisomic_bins(before.autosome) > VIABLE_NULLISOMY {
             cell.0[homologue] = before;
             return false;
         }
-        self.events.push(Event { scale, bins: stretch.len(), copies });
-        self.changes.extend(before.pieces(stretch).map(|piece| (piece, copies)));
+        self.events.push(Event { scale, bins: span.len(), copies });
+        self.changes.extend(before.blocks(span).map(|block| (block, copies)));
         true
     }
 }

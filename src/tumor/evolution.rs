@@ -13,7 +13,7 @@ use crate::random::{Rng, log_uniform_f64, poisson, uniform_f64};
 pub enum Founding {
     /// A Poisson number with this mean, half of them gains.
     Events(f64),
-    /// As many, and such a mix of gains and losses, as bring it to a genome of this kind.
+    /// As many gains and losses as it takes to reach this ploidy and aberrant share.
     Target {
         /// The mean copy number.
         ploidy: f64,
@@ -44,9 +44,9 @@ pub struct Evolution {
     pub founding: Founding,
     /// The founder's focal events.
     pub founder_focal_events: usize,
-    /// The mean number of arm and chromosome events into a clone.
+    /// The mean number of arm and chromosome events on the edge that leads to a clone.
     pub clone_events: f64,
-    /// The share of those that take an arm.
+    /// The share of arm and chromosome events that affect only an arm.
     pub arm_share: f64,
     /// Focal events below the founder.
     pub placement: Placement,
@@ -58,7 +58,8 @@ pub struct Evolution {
     pub further_copy_chance: f64,
     /// Whether events follow the fitted propensities and the lengths of real ones.
     pub fitted: bool,
-    /// If so, the log of how much rarer a broad event gets per copy that its target already lies from the ploidy.
+    /// In a fitted history, a broad event is e to this power times rarer for each copy that its region already lies
+    /// from the ploidy, in the event's direction.
     pub dosage_cost: f64,
     /// Whether large homozygous losses are ruled out.
     pub viable: bool,
@@ -91,8 +92,9 @@ impl Default for Evolution {
     }
 }
 
-/// Whether it is doubled, then the ranges of: sweeps, focal events per edge, their multiple in the founder,
-/// and broad events in the founder and into a clone. In the order of [`ArchetypeWeights`](super::ArchetypeWeights).
+/// For each archetype: whether it is doubled, then the ranges of its sweeps, its focal events per edge, the founder's
+/// multiple of those, the founder's broad events, and each clone's broad events. In the order of
+/// [`ArchetypeWeights`](super::ArchetypeWeights).
 const ARCHETYPES: [(bool, [[f64; 2]; 5]); 5] = [
     (false, [[0.0, 1.0], [0.2, 1.0], [2.0, 8.0], [0.5, 3.0], [0.2, 1.0]]),
     (false, [[1.0, 3.0], [0.5, 1.5], [5.0, 10.0], [8.0, 20.0], [1.0, 4.0]]),
@@ -138,7 +140,7 @@ impl Evolution {
         let genome = Propensities::embedded().draw_genome(settings.doubled, rng);
         // A focal event makes two breakpoints; the other events make the rest.
         let focal = 0.36 * genome.breakpoints;
-        // Focal events alone must not alter more than the tumour has.
+        // Focal events are kept short enough not to exceed the tumour's aberrant share on their own.
         let longest_mb = (0.6 * genome.aberrant * 2900.0 / focal.max(1.0)).max(0.5);
         Evolution {
             demography: Demography {

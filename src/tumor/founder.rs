@@ -6,7 +6,8 @@ use super::karyotype::Karyotype;
 use super::layout::LAYOUT;
 use crate::random::poisson;
 
-/// Events fall more and more on altered sequence, so the last of an aberrant share costs unrealistically many.
+/// The most arm and chromosome events in a stage. Later events mostly hit sequence that is already altered, so reaching
+/// a high aberrant share exactly would take unrealistically many.
 const MOST_BROAD_EVENTS: usize = 60;
 /// The log odds of a gain per unit of ploidy still missing.
 const PLOIDY_PULL: f64 = 8.0;
@@ -28,7 +29,8 @@ impl Mutator<'_> {
         cell
     }
 
-    /// Adds `share` of the trunk's events, which brings it to `progress`, with `sets` copies of each parent's genome.
+    /// Adds the events before or after a doubling, or all of them if there is none. They are `share` of the trunk's
+    /// events, and bring it to `progress` of its target. An unaltered cell has `sets` copies of each parent's genome.
     fn stage(&mut self, cell: &mut Karyotype, share: f64, progress: f64, sets: i32) {
         let focal = (self.evolution.founder_focal_events as f64 * share).round() as usize;
         match self.evolution.founding {

@@ -10,7 +10,7 @@ use crate::random::Rng;
 /// Today's haploid population size, which sets the unit of time.
 const POPULATION: f64 = 0.5;
 
-/// What shapes a genealogy. Both forces change the lengths of its branches, and neither its topology.
+/// What shapes a genealogy. Growth and sweeps change the lengths of its branches, but not its topology.
 #[derive(Clone, Copy, Debug)]
 pub struct Demography {
     /// The exponential growth rate.

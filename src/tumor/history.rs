@@ -28,7 +28,7 @@ struct Change {
 pub struct History {
     founder: Runs,
     changes: Box<[Change]>,
-    /// The cells whose innermost clone each is.
+    /// Each clone's cells, without those of the clones nested in it.
     clones: Vec<Vec<u16>>,
     cells: usize,
 }
@@ -74,9 +74,9 @@ impl History {
                 Placement::PerLineage(mean) => mean * (nodes[parent].age - nodes[node].age) / nodes[root].age,
             };
             (0..poisson(focal, mutator.rng)).for_each(|_| mutator.focal(&mut cell));
-            changes.extend(mutator.changes.drain(..).map(|(piece, copies)| {
-                let start = piece.start % LAYOUT.bins;
-                Change { bins: narrow(&(start..start + piece.len())), cells: narrow(&nodes[node].cells), copies }
+            changes.extend(mutator.changes.drain(..).map(|(block, copies)| {
+                let start = block.start % LAYOUT.bins;
+                Change { bins: narrow(&(start..start + block.len())), cells: narrow(&nodes[node].cells), copies }
             }));
             if node < cells {
                 clones[clone].push(nodes[node].cells.start as u16);
@@ -94,7 +94,7 @@ impl History {
         Bulk::new(self.mean(bag))
     }
 
-    /// The mean copy numbers of a random bag of cells.
+    /// The mean copy numbers of a bag: cells sampled with replacement, in random clone shares.
     pub(super) fn mix(&self, mixing: &Mixing, rng: &mut Rng) -> Vec<f32> {
         let mut bag = vec![0; self.cells + 1];
         for (cells, count) in self.clones.iter().zip(mixing.clone_counts(self.clones.len(), self.cells, rng)) {
@@ -115,10 +115,10 @@ impl History {
             steps[usize::from(bins.start)] += added;
             steps[usize::from(bins.end)] -= added;
         }
-        let mut level = 0;
+        let mut total = 0;
         for step in &mut steps {
-            level += *step;
-            *step = level;
+            total += *step;
+            *step = total;
         }
         let mut copies = self.founder.expand();
         copies.iter_mut().zip(steps).for_each(|(copies, added)| *copies += added as f32 / size as f32);

@@ -6,7 +6,7 @@ use std::rc::Rc;
 use super::layout::LAYOUT;
 
 /// Consecutive reference bins. The second parent's are numbered after all of the first's.
-pub(super) type Piece = Range<usize>;
+pub(super) type Block = Range<usize>;
 
 /// One physical chromosome. Positions on it count bins in its rearranged order.
 #[derive(Clone)]
@@ -15,44 +15,44 @@ pub(super) struct Homologue {
     pub length: usize,
     /// The length of the short arm.
     pub centromere: usize,
-    pieces: Rc<[Piece]>,
+    blocks: Rc<[Block]>,
 }
 
 impl Homologue {
-    /// The reference pieces that make up `stretch`.
-    pub fn pieces(&self, stretch: Range<usize>) -> impl Iterator<Item = Piece> + Clone + '_ {
+    /// The reference blocks that make up `span`.
+    pub fn blocks(&self, span: Range<usize>) -> impl Iterator<Item = Block> + Clone + '_ {
         let mut offset = 0;
-        self.pieces.iter().filter_map(move |piece| {
-            let (from, to) = (stretch.start.max(offset), stretch.end.min(offset + piece.len()));
-            let part = (from < to).then(|| piece.start + from - offset..piece.start + to - offset);
-            offset += piece.len();
+        self.blocks.iter().filter_map(move |block| {
+            let (from, to) = (span.start.max(offset), span.end.min(offset + block.len()));
+            let part = (from < to).then(|| block.start + from - offset..block.start + to - offset);
+            offset += block.len();
             part
         })
     }
 
     /// The reference bin at `position`.
     pub fn bin(&self, position: usize) -> usize {
-        self.pieces(position..position + 1).next().expect("the position is on the homologue").start % LAYOUT.bins
+        self.blocks(position..position + 1).next().expect("the position is on the homologue").start % LAYOUT.bins
     }
 
-    /// This homologue with `stretch` present `times` times in tandem; 0 deletes it.
-    pub fn repeating(&self, stretch: Range<usize>, times: usize) -> Homologue {
-        let Range { start, end } = stretch;
-        let middle = std::iter::repeat_n(self.pieces(start..end), times).flatten();
-        let pieces = self.pieces(0..start).chain(middle).chain(self.pieces(end..self.length)).collect();
+    /// This homologue with `span` present `times` times in tandem; 0 deletes it.
+    pub fn repeating(&self, span: Range<usize>, times: usize) -> Homologue {
+        let Range { start, end } = span;
+        let middle = std::iter::repeat_n(self.blocks(start..end), times).flatten();
+        let blocks = self.blocks(0..start).chain(middle).chain(self.blocks(end..self.length)).collect();
         let moved = |position: usize| position + times * (end - start) - (end - start);
         let centromere = match self.centromere {
             after if after >= end => moved(after),
             inside if times == 0 => inside.min(start),
             unmoved => unmoved,
         };
-        Homologue { autosome: self.autosome, length: moved(self.length), centromere, pieces }
+        Homologue { autosome: self.autosome, length: moved(self.length), centromere, blocks }
     }
 
-    /// A chromosome made of `stretch` alone.
-    pub fn fragment(&self, stretch: Range<usize>) -> Homologue {
-        let centromere = self.centromere.clamp(stretch.start, stretch.end) - stretch.start;
-        Homologue { autosome: self.autosome, length: stretch.len(), centromere, pieces: self.pieces(stretch).collect() }
+    /// A chromosome made of `span` alone.
+    pub fn fragment(&self, span: Range<usize>) -> Homologue {
+        let centromere = self.centromere.clamp(span.start, span.end) - span.start;
+        Homologue { autosome: self.autosome, length: span.len(), centromere, blocks: self.blocks(span).collect() }
     }
 }
 
@@ -67,7 +67,7 @@ impl Karyotype {
                 autosome,
                 length: place.bins.len(),
                 centromere: place.centromere - place.bins.start,
-                pieces: std::iter::once(offset + place.bins.start..offset + place.bins.end).collect(),
+                blocks: std::iter::once(offset + place.bins.start..offset + place.bins.end).collect(),
             })
         };
         Karyotype(parent(0).chain(parent(LAYOUT.bins)).collect())
@@ -77,23 +77,23 @@ impl Karyotype {
         self.0.extend_from_within(..);
     }
 
-    fn pieces_of(&self, autosome: usize) -> impl Iterator<Item = &Piece> {
-        self.0.iter().filter(move |homologue| homologue.autosome == autosome).flat_map(|found| found.pieces.iter())
+    fn blocks_of(&self, autosome: usize) -> impl Iterator<Item = &Block> {
+        self.0.iter().filter(move |homologue| homologue.autosome == autosome).flat_map(|found| found.blocks.iter())
     }
 
     /// How far the copy number of `bin`, which is on `autosome`, lies above the cell's ploidy.
     pub fn excess(&self, autosome: usize, bin: usize) -> f64 {
-        let holds = |piece: &&Piece| piece.contains(&bin) || piece.contains(&(bin + LAYOUT.bins));
+        let holds = |block: &&Block| block.contains(&bin) || block.contains(&(bin + LAYOUT.bins));
         let bins: usize = self.0.iter().map(|homologue| homologue.length).sum();
-        self.pieces_of(autosome).filter(holds).count() as f64 - bins as f64 / LAYOUT.bins as f64
+        self.blocks_of(autosome).filter(holds).count() as f64 - bins as f64 / LAYOUT.bins as f64
     }
 
     /// The number of bins of `autosome` with no copy left.
     pub fn nullisomic_bins(&self, autosome: usize) -> usize {
         let bins = &LAYOUT.autosomes[autosome].bins;
         let mut present = vec![false; bins.len()];
-        for piece in self.pieces_of(autosome) {
-            present[piece.start % LAYOUT.bins - bins.start..][..piece.len()].fill(true);
+        for block in self.blocks_of(autosome) {
+            present[block.start % LAYOUT.bins - bins.start..][..block.len()].fill(true);
         }
         present.iter().filter(|&&present| !present).count()
     }
@@ -101,8 +101,8 @@ impl Karyotype {
     /// Copies of each bin of the first parent's genome, then of the second's.
     pub fn allele_copies(&self) -> Vec<i32> {
         let mut copies = vec![0; 2 * LAYOUT.bins];
-        for piece in self.0.iter().flat_map(|homologue| homologue.pieces.iter()) {
-            copies[piece.clone()].iter_mut().for_each(|copies| *copies += 1);
+        for block in self.0.iter().flat_map(|homologue| homologue.blocks.iter()) {
+            copies[block.clone()].iter_mut().for_each(|copies| *copies += 1);
         }
         copies
     }

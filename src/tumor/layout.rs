@@ -1,4 +1,4 @@
-//! Where chromosomes, arms and usable stretches lie among the model's autosomal bins.
+//! Where chromosomes, arms and usable bins lie among the model's autosomal bins.
 
 use std::ops::Range;
 use std::sync::LazyLock;
@@ -17,7 +17,7 @@ pub(super) struct Autosome {
 pub(super) struct Layout {
     pub bins: usize,
     pub autosomes: Vec<Autosome>,
-    /// Stretches of usable bins, and the number of bins in them.
+    /// Runs of usable bins, and the number of bins in them.
     pub usable: Vec<Range<usize>>,
     pub usable_bins: usize,
 }

@@ -12,14 +12,14 @@ use super::bulk::{Bulk, Runs};
 use super::{Evolution, History, RealTumor, TumorError, TumorSettings, amplicon, curation, read_segments};
 use crate::random::{Rng, stream};
 
-/// Draws rejected in a row before the next is taken as it is.
+/// After this many tumours in a row fall short of `min_altered`, the next is accepted whatever it is.
 const MOST_REJECTIONS: usize = 1000;
 /// Keeps the library's random streams apart from those that a caller takes from the same seed.
 const STREAMS: u64 = 1 << 62;
 
 #[derive(Debug)]
 enum Genome {
-    /// Its history is simulated from these random numbers when it is first drawn, so a small job pays for few.
+    /// The history is simulated from `rng` when it is first drawn, so a short run simulates only those that it uses.
     Simulated {
         rng: Rng,
         history: OnceLock<History>,
@@ -130,7 +130,8 @@ pub struct Splits {
 }
 
 impl Library {
-    /// Reads the real tumours and seeds the histories. Draws depend on neither their order nor the number of threads.
+    /// Reads the real tumours and seeds the histories. What a random stream draws from the library depends on neither
+    /// earlier draws nor the number of threads.
     pub fn build(settings: &TumorSettings, seed: u64) -> Result<Library, TumorError> {
         settings.check()?;
         let mut sources = Vec::new();
@@ -163,7 +164,7 @@ impl Library {
     /// A library that draws `tumors` evenly and exactly as they are.
     ///
     /// # Panics
-    /// If there are none. [`read_segments`] never returns none.
+    /// If `tumors` is empty, which the result of [`read_segments`] never is.
     pub fn from_real(tumors: Vec<RealTumor>) -> Library {
         let settings = TumorSettings::paper();
         Library::of(&settings, vec![Source::real("real".into(), 1.0, tumors, &settings)]).expect("there are tumours")

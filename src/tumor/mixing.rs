@@ -28,7 +28,8 @@ impl Mixing {
         (0..clones).map(&mut take).collect()
     }
 
-    /// Mixes the clone that `copies` describes with up to three descendants, which differ more if it is more `altered`.
+    /// Mixes the clone that `copies` describes with up to three descendants. The larger its `altered` share, the more
+    /// events they have.
     pub(super) fn add_subclones(&self, copies: &mut [f32], altered: f32, cells: usize, rng: &mut Rng) {
         let events = (0.1 + f64::from(altered)) * log_uniform_f64(rng, [2.0, 14.0]);
         for &count in &self.clone_counts(rng.random_range(2..=4), cells, rng)[1..] {
@@ -39,11 +40,11 @@ impl Mixing {
                 let mut cut = || uniform_f64(rng, [first as f64, last as f64]) as usize;
                 let (a, b) = (cut(), cut());
                 let shapes = [first..last, first..place.centromere, place.centromere..last, first..a, a..last];
-                let stretch = shapes.get(rng.random_range(0..=shapes.len())).cloned().unwrap_or(a.min(b)..a.max(b));
+                let span = shapes.get(rng.random_range(0..=shapes.len())).cloned().unwrap_or(a.min(b)..a.max(b));
                 let change = if rng.random_bool(0.5) { share } else { -share };
                 // No cell loses its last copy, or regains a lost one.
                 let least = if change > 0.0 { 0.5 } else { 1.0 + share };
-                copies[stretch].iter_mut().for_each(|copies| *copies += if *copies >= least { change } else { 0.0 });
+                copies[span].iter_mut().for_each(|copies| *copies += if *copies >= least { change } else { 0.0 });
             }
         }
     }

@@ -35,7 +35,7 @@ pub struct Hotspot {
     pub tumors: usize,
 }
 
-/// Tumours of like doubling, aberrant share and ploidy.
+/// A group of real tumours that are similar in doubling, aberrant share and ploidy.
 #[derive(Debug, Serialize, Deserialize)]
 pub struct Stratum {
     /// Whether their genomes have doubled.

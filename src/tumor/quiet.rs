@@ -1,4 +1,5 @@
-//! Tumours with few events and no small ones, which are rare among the simulated and the published ones.
+//! Tumours with a few large events and no small ones. Simulated histories and published tumours include too few of
+//! these.
 
 use rand::RngExt;
 use rand::seq::IndexedRandom;
@@ -8,8 +9,8 @@ use super::layout::{BINS_PER_MB, LAYOUT};
 use crate::random::{Rng, chance, log_uniform, poisson};
 
 impl Bulk {
-    /// A tumour with about three events. A lone event is a whole arm or chromosome, since a shorter one is far likelier
-    /// to be the donor's own.
+    /// A tumour with about three events. A lone event is a whole arm or chromosome, since in real plasma a shorter one
+    /// is far likelier to come from the donor's healthy cells.
     pub fn quiet(rng: &mut Rng) -> Bulk {
         let (events, baseline) = (1 + poisson(rng, 2.0_f32), if chance(rng, 0.06) { 4.0 } else { 2.0 });
         let mut copies = vec![baseline; LAYOUT.bins];
@@ -41,8 +42,8 @@ impl Bulk {
     }
 
     /// A tumour with three to fourteen changes of whole arms or chromosomes, as kidney and neuroendocrine tumours have.
-    /// Most have a subclone with some of the changes. Few are doubled, since with no more evidence than this, the
-    /// published calls take the undoubled reading.
+    /// In most, some of the changes are subclonal. Few are doubled, because published calls take so simple a genome to
+    /// be undoubled.
     pub(super) fn of_whole_arms(rng: &mut Rng) -> Bulk {
         let (events, is_doubled) = (rng.random_range(3..=14), chance(rng, 0.06));
         let (late, cells) =

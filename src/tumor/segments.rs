@@ -17,7 +17,8 @@ const END: &[&str] = &["end", "endpos", "loc.end", "chromEnd", "end_position", "
 const COPIES: &[&str] =
     &["copies", "total_cn", "copy_number", "total_copy_number", "cn", "tcn", "tcn.em", "CNt", "segVal"];
 
-/// ichorCNA gives a subclonal segment the subclone's whole copy number, and the mean over all cells here.
+/// ichorCNA's columns for subclonal segments. Its usual column gives the subclone's own copy number, so where the first
+/// of these is set, the mean over all cells is read from the second.
 const SUBCLONAL: [&[&str]; 2] = [&["subclone.status"], &["logR_Copy_Number"]];
 
 const MOST_TUMORS: usize = 50_000;
@@ -98,7 +99,7 @@ fn read_rows(path: &Path) -> Result<Vec<(String, Vec<Segment>)>, Fault> {
     Ok(tumors)
 }
 
-/// Each build has chromosomes that outrun the other's, so segments that reach the ends fit only one.
+/// Each build has some chromosomes that are longer than in the other, so segments that reach the ends fit only one.
 fn find_build<'a>(segments: impl Iterator<Item = &'a Segment>, asked: Option<Build>) -> Result<Build, Fault> {
     let mut ends = [0; Chrom::AUTOSOMES];
     segments.for_each(|segment| ends[segment.chrom.index()] = ends[segment.chrom.index()].max(segment.end));
@@ -149,7 +150,7 @@ fn bin(mut segments: Vec<Segment>, build: Build) -> Result<Vec<f32>, String> {
     Ok(copies)
 }
 
-/// A chromosome with no segment at all is `typical` throughout.
+/// Fills each half of a gap from its nearer side. A chromosome with no segment at all is `typical` throughout.
 fn fill_gaps(copies: &mut [f32], typical: f32) {
     let mut next = 0;
     while let Some(start) = (next..copies.len()).find(|&bin| copies[bin].is_nan()) {

@@ -14,9 +14,9 @@ const MOST_HISTORIES: usize = 1_000_000;
 pub struct TumorSettings {
     /// The number of simulated histories.
     pub histories: usize,
-    /// The cells in a history, and in a bag drawn from it.
+    /// The cells in a history. As many are sampled from it, with replacement, for each bulk profile.
     pub cells: usize,
-    /// How often a draw is a simulated tumour, relative to the weights of `real`.
+    /// How often a sampled tumour is a simulated one, relative to the weights of `real`.
     pub simulated_weight: f64,
     /// The share of histories that follow the fitted propensities and ploidy mix. The rest follow `archetypes`.
     pub fitted: f64,
@@ -26,9 +26,9 @@ pub struct TumorSettings {
     pub late_doubling: f64,
     /// The share of histories with amplicons.
     pub amplicons: f64,
-    /// The share of draws given extreme amplification.
+    /// The share of sampled tumours that are given extreme amplification.
     pub extreme_amplicons: f64,
-    /// The share of draws that have only a few changes of whole arms, some of them in a subclone.
+    /// The share of sampled tumours that have only a few changes of whole arms, some of them in a subclone.
     pub whole_arms: f64,
     /// The share of histories with chromothripsis.
     pub chromothripsis: f64,
@@ -36,11 +36,11 @@ pub struct TumorSettings {
     pub viable: bool,
     /// Whether real tumours are pulled to whole copy numbers, screened, and weighted to the fitted mix.
     pub curate: bool,
-    /// The share of real draws that take half their chromosomes from a like tumour.
+    /// The share of sampled real tumours that take about half their chromosomes from a similar tumour.
     pub swapping: f64,
-    /// The share of real draws that are given subclones.
+    /// The share of sampled real tumours that are given subclones.
     pub subclones: f64,
-    /// Draws with a smaller altered share are rejected.
+    /// Sampled tumours with a smaller altered share are rejected.
     pub min_altered: f64,
     /// The share of each source that is held out for validation. A tenth more is held out for testing.
     pub validation: f64,
@@ -84,7 +84,7 @@ pub struct Mixing {
 pub struct RealTable {
     /// A table that [`read_segments`](super::read_segments) reads.
     pub path: PathBuf,
-    /// How often a draw comes from it, relative to the other sources.
+    /// How often a tumour is sampled from it, relative to the other sources.
     pub weight: f64,
     /// Its build, if its chromosome ends do not tell.
     #[serde(default, skip_serializing_if = "Option::is_none")]

@@ -8,7 +8,7 @@ use crate::numeric::average;
 use crate::report::Summary;
 use crate::tumor::Bulk;
 
-/// What a sample was made to be. A blank has no ploidy or altered share.
+/// A sample's true values. A blank has no ploidy or altered share.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize)]
 pub struct Truth {
     /// The tumour fraction.
@@ -33,7 +33,7 @@ impl Truth {
 /// One sample of known truth. It serialises as a flat row.
 #[derive(Clone, Debug)]
 pub struct Case<Detail> {
-    /// What it was made to be.
+    /// Its true values.
     pub truth: Truth,
     /// The experiment's own columns.
     pub detail: Detail,
@@ -54,7 +54,7 @@ impl<Detail: Serialize> Serialize for Case<Detail> {
     }
 }
 
-/// How a group of cases came out. Those called `unreliable` count in every figure, and as not detected.
+/// The errors and calls of a group of cases. Those called `unreliable` count in every figure, and as not detected.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize)]
 pub struct Accuracy {
     /// How many there are.

@@ -33,7 +33,7 @@ pub(super) fn shares(label: &str) -> Axis {
     Axis::linear(label, 0.0, 1.0).percent()
 }
 
-/// `value` in words, or `n/a` if it is NaN.
+/// `value` as text, or `n/a` if it is NaN.
 pub(super) fn decimal(value: f64, decimals: usize) -> String {
     if value.is_nan() { UNDEFINED.to_owned() } else { format!("{value:.decimals$}") }
 }

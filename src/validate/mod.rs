@@ -47,7 +47,8 @@ fn check_count(cases: usize) -> Result<(), ValidateError> {
     require((1..=MAX_CASES).contains(&cases), format!("the number of cases must be 1 to {MAX_CASES}"))
 }
 
-/// The model's recipe, less what a bare install lacks: its tables of real tumours and its noise model files.
+/// The model's recipe without the files that do not ship in the binary: its tables of real tumours and its noise
+/// models.
 fn portable_recipe(model: &Model) -> Result<Recipe, ValidateError> {
     let mut recipe = Recipe::parse(&model.provenance.recipe).map_err(ValidateError::Provenance)?;
     recipe.tumors.real.clear();

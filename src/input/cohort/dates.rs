@@ -7,7 +7,8 @@ const CLEAR: [&str; 7] = ["%Y %m %d", "%Y%m%d", "%d %b %Y", "%d %B %Y", "%b %d %
 const DAY_FIRST: [&str; 2] = ["%d %m %Y", "%d %m %y"];
 const MONTH_FIRST: [&str; 2] = ["%m %d %Y", "%m %d %y"];
 
-/// Reads a column of dates. A column has one order of day and month, so `25/03/2024` settles `01/02/2024`.
+/// Reads a column of dates. Day and month are taken to have one order throughout, so `25/03/2024` in one row makes
+/// `01/02/2024` in another the first of February.
 pub(super) fn parse_column(cells: &[&str]) -> Vec<Result<Date, &'static str>> {
     let readings: Vec<[Option<Date>; 2]> = cells.iter().map(|cell| readings(cell)).collect();
     let shown = |order: usize| readings.iter().any(|dates| dates[order].is_some() && dates[1 - order].is_none());
@@ -22,7 +23,7 @@ pub(super) fn parse_column(cells: &[&str]) -> Vec<Result<Date, &'static str>> {
     readings.iter().map(settle).collect()
 }
 
-/// The date if days come first, and if months do.
+/// The cell read with its day first, and with its month first.
 fn readings(cell: &str) -> [Option<Date>; 2] {
     // A time of day, if there is one, starts at the last space or `T` before its first colon.
     let date = cell.split_once(':').and_then(|(head, _)| head.rsplit_once([' ', 'T'])).map_or(cell, |(date, _)| date);

@@ -1,4 +1,4 @@
-//! The order in time that draws' file names show.
+//! Puts draws in order of time by the numbers in their file names.
 
 use super::Source;
 
@@ -18,8 +18,8 @@ fn numbered(name: &str) -> (String, Vec<u64>) {
     (shape, numbers)
 }
 
-/// Each draw's numbers, if they alone tell the names apart and sort by time: one that varies, a date with its year
-/// first, or a cycle and its day.
+/// The numbers in each draw's name, if sorting by them gives the order in time. The names must differ only in their
+/// numbers, and what varies must be a single number, a date with its year first, or a cycle and its day.
 fn times(sources: &[Source]) -> Option<Vec<Vec<u64>>> {
     let (shapes, numbers): (Vec<String>, Vec<Vec<u64>>) = sources.iter().map(|source| numbered(&source.name)).unzip();
     let first = numbers.first()?;
@@ -48,7 +48,8 @@ pub(super) fn sort_folder(sources: &mut Vec<Source>) -> Result<(), String> {
     Ok(())
 }
 
-/// Whether the draws are in the order of the alphabet but not of their numbers, as a shell's `*` leaves them.
+/// Whether the draws are in alphabetical order but not in numerical order, as when a shell's `*` puts `day120` before
+/// `day30`.
 pub(super) fn is_misled_by_alphabet(sources: &[Source]) -> bool {
     sources.is_sorted_by_key(|source| &source.path) && times(sources).is_some_and(|times| !times.is_sorted())
 }

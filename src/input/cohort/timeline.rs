@@ -1,4 +1,7 @@
-//! Which columns of a sheet say whose a draw is and when it was taken. A column that might is never passed over.
+//! Finds the columns of a sample sheet that give each draw's patient and time.
+//!
+//! If one of the two is missing and an unrecognised column might hold it, that is an error: ignoring the column could
+//! merge patients, or put draws out of order.
 
 use crate::input::Fault;
 use crate::input::error::quoted;
@@ -14,7 +17,7 @@ const DATE_WORDS: [&str; 11] =
 const IRRELEVANT: [&str; 7] = ["", "note", "notes", "comment", "comments", "remark", "remarks"];
 /// The units of time, in days.
 pub(super) const UNITS: [(&str, f64); 3] = [("day", 1.0), ("week", 7.0), ("month", 30.4375)];
-/// What a flag says to leave a column out.
+/// The value of `--patient-column` or `--time-column` which says that there is no such column.
 const NONE: &str = "none";
 
 /// The columns that a user names, or `none` to say that there is no such column.
@@ -30,7 +33,7 @@ pub struct SeriesColumns {
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(super) enum Time {
     Date,
-    /// A number of units of this many days.
+    /// A number of days, weeks or months, with the length of that unit in days.
     Days(f64),
     /// A number that gives only the order, such as a cycle's.
     Order,
@@ -72,14 +75,14 @@ fn is_patient(name: &str) -> bool {
     PATIENT.iter().any(has_ending) || OTHER_PATIENTS.contains(&name.as_str())
 }
 
-/// The columns that place a sheet's draws.
+/// The columns that give each draw's patient and time.
 #[derive(Debug, Default)]
 pub(super) struct Timeline {
     pub patient: Option<usize>,
     pub date: Option<usize>,
-    /// A column of numbers, which decides where there are dates too.
+    /// A column of numeric times. It takes precedence if the sheet has dates too.
     pub number: Option<(usize, Time)>,
-    /// The columns that nothing reads, unless they can hold neither.
+    /// The unrecognised columns, which might hold a patient or a time.
     pub unread: Vec<usize>,
 }
 
@@ -107,7 +110,7 @@ impl Timeline {
         let with = |wanted: fn(Time) -> bool| {
             free().filter(|&column| Time::of(&names[column]).is_some_and(wanted)).collect::<Vec<_>>()
         };
-        // The most exact kind that the sheet has.
+        // In order of preference: days, dates, weeks or months, and last a mere order.
         let kinds = [
             with(|time| time == Time::Days(1.0)),
             with(|time| time == Time::Date),
@@ -145,7 +148,8 @@ impl Timeline {
         })
     }
 
-    /// Refuses to go without a patient or a time while one of the `varying` unread columns might give it.
+    /// Fails if the patient or the time is missing while an unread column might give it. `varying` names the unread
+    /// columns whose values differ between rows.
     pub fn check_nothing_is_missed(&self, varying: &[&str], named: &SeriesColumns) -> Result<(), Fault> {
         let missing = [
             ("whose each draw is", "--patient-column", self.patient.is_none() && named.patient.is_none()),

@@ -5,7 +5,7 @@ use super::number::position;
 /// How many lines may stand above the table, apart from `#` comments.
 const MAX_TITLE_LINES: usize = 50;
 
-/// Spaces come last, because the words of a title are separated by them too.
+/// Spaces are tried last, because they also separate the words of a title.
 const SEPARATORS: [&[u8]; 2] = [b"\t;,|", b" "];
 
 /// The first row of a table.
@@ -54,7 +54,7 @@ fn find<'a>(
                 let cells: Vec<&[u8]> = cells.map(unquote).filter(|cell| !cell.is_empty()).collect();
                 is_start(line, &cells).then_some(Start { skip, separator })
             };
-            // A table of one column shows no separator, and then a tab is the least likely to be in its cells.
+            // A table of one column has no separator. A tab is then assumed, since a cell is least likely to hold one.
             let shown = separators.iter().filter(|separator| line.contains(separator)).find_map(split);
             shown.or_else(|| split(&b'\t'))
         })

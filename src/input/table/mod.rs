@@ -147,7 +147,7 @@ impl<'a> Table<'a> {
         }
         let too_many = || Fault::Limit { limit: MAX_ROWS, what: "rows; for counts or ratios, use wider bins" };
         self.rows_left = self.rows_left.checked_sub(1).ok_or_else(too_many)?;
-        // Cells that have slid sideways would be read as another column's.
+        // An unquoted separator shifts the later cells, which would then be read as another column's.
         if !self.names.is_empty() && self.current.width() > self.names.len() {
             return Err(self
                 .current

@@ -16,7 +16,7 @@ const STRIPE: Color = Color(0xf1f3f5);
 /// What a colour stands for, in the legend's order.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 enum Class {
-    /// Copies more than the baseline, from -2 to 3.
+    /// The copy number less the baseline, clamped to -2 to 3.
     Change(i64),
     Uncalled,
     OtherCause,
@@ -69,7 +69,7 @@ pub(in crate::report) fn genome(found: &Findings) -> Svg {
     Svg::blank(WIDTH, top.height() + 140.0).with(0.0, 0.0, &top).with(0.0, top.height(), &copies(found))
 }
 
-/// Each chromosome's name at its middle bin. The label of 21 would run into its neighbours'.
+/// Each chromosome's name at its middle bin. 21 is left out, since its label would overlap its neighbours'.
 pub(super) fn chromosome_ticks(grid: Grid, with_x: bool) -> impl Iterator<Item = (f64, String)> {
     let named =
         Chrom::autosomes().chain(with_x.then_some(Chrom::X)).filter(|&chrom| Some(chrom) != Chrom::numbered(21));

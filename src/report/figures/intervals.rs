@@ -54,7 +54,7 @@ pub(in crate::report) fn intervals<'a>(summaries: impl Iterator<Item = &'a Summa
     )
 }
 
-/// Keeps both ends, since names often differ only at the last.
+/// Shortens a long name in the middle, since names often differ only at the end.
 pub(super) fn shortened(name: &str) -> String {
     let (letters, half): (Vec<char>, usize) = (name.chars().collect(), MAX_NAME_CHARS / 2);
     match letters.len() > MAX_NAME_CHARS {

@@ -19,7 +19,7 @@ pub(in crate::report) fn posterior(found: &Findings) -> Svg {
     let mut joint = Chart::with_margins(WIDTH - SIDE, HEIGHT - SIDE, x.clone(), y.clone(), MAIN);
     let peak = mass.iter().flatten().copied().fold(f64::MIN_POSITIVE, f64::max);
     joint.heat(mass.iter().enumerate().flat_map(|(row, masses)| {
-        // The root keeps a broad solution visible beside a sharp one.
+        // A power below 1 keeps a broad mode visible beside a sharp one.
         let corner = move |step: usize, column: usize| (fractions[row + step], ploidies[column + step]);
         masses
             .iter()

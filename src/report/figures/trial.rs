@@ -6,7 +6,7 @@ use crate::report::plot::{Axis, Chart, Color, Style, Svg, palette};
 use crate::report::{PatientSummary, TrackedSummary};
 use crate::track::{ResponseClass, ResponseRule};
 
-/// The waterfall is cut at a doubling, and the spider plot at these ratios.
+/// The waterfall is clipped at this change, which is a doubling, and the spider plot at these ratios.
 const HIGHEST_CHANGE: f64 = 1.0;
 const RATIOS: [f64; 2] = [0.001, 30.0];
 const MAX_NAMED: usize = 16;

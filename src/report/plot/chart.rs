@@ -79,7 +79,7 @@ impl Chart {
         top += self.draw_legend(top, &mut body);
         let (Margins { left, top: above, .. }, (width, height)) = (self.margins, self.area());
         body += &format!(r#"<g transform="translate({left} {})">"#, top + above);
-        // A nested picture clips without an id, which charts on one page would have to keep distinct.
+        // A nested `<svg>` clips the marks. A `clipPath` would need an id that is unique among a page's charts.
         body += &format!(
             r#"<svg x="-4" y="-4" width="{0}" height="{1}" viewBox="-4 -4 {0} {1}">{2}</svg>"#,
             width + 8.0,
@@ -109,7 +109,7 @@ impl Chart {
         }
     }
 
-    /// Returns the height that it took.
+    /// Draws the legend, and returns its height.
     fn draw_legend(&self, top: f64, body: &mut String) -> f64 {
         let (mut x, mut rows) = (self.margins.left, 0.0);
         for (swatch, style) in &self.legend {

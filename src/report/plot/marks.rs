@@ -71,7 +71,7 @@ impl Chart {
         self.rectangles(style, bars.into_iter().map(|(left, right, height)| [(left, 0.0), (right, height)]))
     }
 
-    /// Cells between two opposite corners, each shaded by [`palette::heat`] at its level from 0 to 1.
+    /// Cells between two opposite corners, each shaded by [`palette::heat`] at its value from 0 to 1.
     pub fn heat(&mut self, cells: impl IntoIterator<Item = ([Point; 2], f64)>) -> &mut Chart {
         const SHADES: usize = 32;
         let mut by_shade = vec![Vec::new(); SHADES + 1];
@@ -97,7 +97,7 @@ impl Chart {
         self
     }
 
-    /// Path data that visits each shape's points, then does `ending`.
+    /// Path data that visits each shape's points, with the path command `ending` after each shape.
     fn trace(&self, shapes: impl IntoIterator<Item = impl AsRef<[Point]>>, ending: &str) -> String {
         let mut path = String::new();
         for shape in shapes {

@@ -1,4 +1,4 @@
-//! A finished picture, and the pieces of SVG syntax.
+//! A finished picture, and helpers that write SVG.
 
 use std::fmt;
 

@@ -17,7 +17,7 @@ use crate::validate::stats::{self, BlandAltman, SignedRank};
 /// One method against the reference, on the samples that have both.
 #[derive(Clone, Debug, Serialize)]
 pub struct Comparison {
-    /// How many those are.
+    /// The number of such samples.
     pub cases: usize,
     /// Pearson's correlation.
     pub pearson: f64,
@@ -42,7 +42,7 @@ pub struct Comparison {
 pub struct Method {
     /// Its column's name.
     pub name: String,
-    /// It, against the reference.
+    /// Its agreement with the reference.
     #[serde(flatten)]
     pub comparison: Comparison,
     /// ctfrac's mean absolute difference on the same samples.
@@ -58,7 +58,7 @@ pub struct Agreement {
     pub reference: String,
     /// What its values were multiplied by.
     pub scale: f64,
-    /// ctfrac against it.
+    /// ctfrac's agreement with the reference.
     #[serde(flatten)]
     pub ours: Comparison,
     /// The share of reference values inside ctfrac's 95% intervals.

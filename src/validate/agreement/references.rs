@@ -79,7 +79,8 @@ fn named(table: &Table, name: &str) -> Result<usize, Fault> {
     table.column(&[name])?.ok_or_else(|| Fault::Layout(missing()))
 }
 
-/// The one column, apart from those `taken`, that has a reference's usual name or that is left at all.
+/// The reference column when the user names none. Among the columns not `taken`, it is the only one with a usual name
+/// for a reference, or else the only one there is.
 fn only_candidate(table: &Table, taken: &[usize]) -> Result<usize, Fault> {
     let names = table.names();
     let free: Vec<usize> = (0..names.len()).filter(|at| !taken.contains(at) && !names[*at].is_empty()).collect();

@@ -36,7 +36,8 @@ pub fn run(
     let simulator = &world.simulator;
     let panel = assay.panel().map(|panel| panel.templates(&[]));
     let estimator = Estimator::with_templates(model, panel.as_ref().unwrap_or(&Templates::default()));
-    // The simulator can leave a lab out of its own templates only, so it corrects just when those are the model's.
+    // Training corrects some samples as if their lab were new, by leaving it out of the simulator's templates. That can
+    // be repeated here only if those templates are the model's.
     let own_noise = world.controls == model.provenance.controls;
     let as_in_training = own_noise && panel.is_none() && simulator.templates().0.len() == model.templates.0.len();
     let sequencing =

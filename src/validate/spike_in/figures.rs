@@ -16,7 +16,7 @@ use crate::validate::{Accuracy, Band, Banded, Crossed, Figures};
 /// The top of the paper's low range, which the headline AUC covers.
 const LOW_FRACTION: f64 = 0.05;
 const TOLERANCES: [f64; 7] = [0.0025, 0.005, 0.01, 0.02, 0.03, 0.05, 0.1];
-/// What CLSI EP17-A2 asks for.
+/// The number of blanks that CLSI EP17-A2 asks for.
 const STANDARD_BLANKS: usize = 60;
 /// Fewer dilution series cannot show a detection rate of 95%.
 const FEWEST_SERIES: usize = 20;
@@ -107,7 +107,7 @@ pub struct Roc {
     pub auc: f64,
     /// Its 95% interval.
     pub auc_interval: [f64; 2],
-    /// The area when the log odds rank the samples, which have no ties at 0.
+    /// The area when samples are ranked by their log odds. Unlike the estimates, those do not tie at 0.
     pub log_odds_auc: f64,
     /// Pairs of false and true positive rates.
     pub curve: Vec<[f64; 2]>,
@@ -182,7 +182,7 @@ impl SpikeIn {
         }
     }
 
-    /// What a reader must know of the limits.
+    /// Warnings about the limits of blank and detection.
     pub(super) fn warnings(&self) -> [Option<String>; 3] {
         let blanks = self.independent_blanks;
         let few = match blanks {
@@ -225,7 +225,7 @@ impl Dose {
 }
 
 impl Roc {
-    /// `cases` rise in fraction, from the blanks.
+    /// `cases` must be sorted by true fraction, blanks first.
     fn of(cases: &[&Case], resampler: Resampler) -> Roc {
         let estimate = |case: &Case| case.result.tumor_fraction;
         let area = |[positives, blanks]: &[Sorted; 2]| stats::auc(positives, blanks);
@@ -241,7 +241,7 @@ impl Roc {
 }
 
 impl ErrorCurve {
-    /// `cases` rise in fraction.
+    /// `cases` must be sorted by true fraction.
     fn of(cases: &[&Case]) -> ErrorCurve {
         let errors: Sorted = cases.iter().map(|case| case.error().abs()).collect();
         // An error equal to the limit is within it, however the subtraction rounded.

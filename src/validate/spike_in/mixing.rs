@@ -1,4 +1,4 @@
-//! A tumour's copy numbers in a control's bins, and fewer reads.
+//! Mixes a tumour into a control's bins, and thins its reads.
 
 use rand::RngExt;
 use rand_distr::Binomial;
@@ -18,10 +18,10 @@ pub(super) fn spike(coverage: &mut Coverage, tumor: &Bulk, fraction: f64) {
     let signal = mix(tumor, fraction as f32, coverage.grid);
     let autosomes = &mut coverage.values[..signal.len()];
     if coverage.unit == Unit::Log2Ratio {
-        return autosomes.iter_mut().zip(signal).for_each(|(value, level)| *value += level.log2());
+        return autosomes.iter_mut().zip(signal).for_each(|(value, factor)| *value += factor.log2());
     }
     let before = total(autosomes);
-    autosomes.iter_mut().zip(signal).for_each(|(value, level)| *value *= level);
+    autosomes.iter_mut().zip(signal).for_each(|(value, factor)| *value *= factor);
     let (scale, whole) = ((before / total(autosomes)) as f32, coverage.unit == Unit::Count);
     for value in autosomes {
         *value = if whole { (*value * scale).round_ties_even() } else { *value * scale };

@@ -15,7 +15,7 @@ use super::{ValidateError, check_count, require};
 use crate::input::MIN_READS;
 use crate::report::spreadsheet_text;
 
-/// The low samples of the limit of detection.
+/// The true fractions whose results give the SD in the limit of detection.
 const LOW_SAMPLES: [f64; 3] = [0.005, 0.01, 0.015];
 const MOST_FRACTIONS: usize = 200;
 

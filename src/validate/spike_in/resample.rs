@@ -6,8 +6,8 @@ use super::Case;
 use crate::random::Rng;
 use crate::validate::stats::bootstrap;
 
-/// Owen's pigeonhole bootstrap: it resamples tumours and controls, not cases, which would pass 3,000 mixtures of a
-/// few controls off as 3,000 samples. Its intervals err on the wide side.
+/// Owen's pigeonhole bootstrap, which resamples tumours and controls. Resampling cases would treat 3,000 mixtures of a
+/// few controls as 3,000 independent samples. Its intervals err on the wide side.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Resampler {
     pub controls: usize,

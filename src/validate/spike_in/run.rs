@@ -18,7 +18,7 @@ use crate::tumor::{Bulk, RealTumor};
 use crate::validate::{STREAMS, Truth, ValidateError, Validation, portable_recipe, require, some_of, warning};
 
 const MOST_SIMULATED_TUMORS: usize = 1000;
-/// The seed of their histories, far from any that a recipe would have.
+/// The seed of the simulated tumours' histories. No recipe is likely to use it, so no model has trained on them.
 const UNSEEN_SEED: u64 = 0x5350_494b_4549_4e53;
 
 /// An experiment that is checked and ready to run.
@@ -36,7 +36,8 @@ pub struct Experiment<'a> {
 }
 
 impl<'a> Experiment<'a> {
-    /// With no `tumors`, it draws them from fresh simulated histories. They are the same for every model, so that two compare.
+    /// Checks the settings, and pairs tumours with controls. With no `tumors`, it simulates new ones. They are the same
+    /// for every model, so that models can be compared.
     pub fn new(
         assay: &'a Assay<'a>,
         controls: Vec<Sample>,
@@ -88,7 +89,7 @@ impl<'a> Experiment<'a> {
         let of_control = |control: usize| {
             let estimator = self.assay.estimator(&self.controls[control])?;
             let dilutions = |&tumor: &usize| self.settings.fractions.iter().map(move |&share| (Some(tumor), share));
-            // One blank only: thinned again, a control would still be the same donor and library.
+            // One blank per control: thinning it again would not make it another donor or library.
             let mixtures: Vec<_> =
                 [(None, 0.0)].into_iter().chain(self.series[control].iter().flat_map(dilutions)).collect();
             let cases = mixtures.into_par_iter().enumerate().map(|(number, (tumor, fraction))| {
@@ -188,7 +189,7 @@ fn pair_up(controls: usize, tumors: usize, wanted: usize, rng: &mut Rng) -> Vec<
     let period = (1..=controls).map(|times| times * tumors).find(|length| length % controls == 0).unwrap_or(1);
     let mut series = vec![Vec::new(); controls];
     for pair in 0..wanted.min(controls * tumors) {
-        // Both cycles come round together after `period` pairs; a step aside then starts new ones.
+        // Cycling through both lists repeats the same pairs after `period`, so each repeat shifts the controls by one.
         series[(pair + pair / period) % controls].push(pair % tumors);
     }
     series.shuffle(rng);

@@ -56,7 +56,8 @@ impl FromIterator<f64> for Sorted {
 }
 
 impl Sorted {
-    /// The linearly interpolated quantile.
+    /// The linearly interpolated quantile. Unlike the `f32` one in `numeric`, it keeps the figures in double precision,
+    /// and shares one sort with the ranks.
     pub fn quantile(&self, share: f64) -> f64 {
         self.at_rank(1.0 + share * (self.0.len() as f64 - 1.0))
     }

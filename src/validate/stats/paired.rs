@@ -81,7 +81,7 @@ pub fn signed_rank(differences: &[f64]) -> SignedRank {
 
 /// The chance that `ranks`, each taken on the toss of a coin, sum to `limit` or less.
 fn chance_of_sum_up_to(ranks: &[f64], limit: f64) -> f64 {
-    // Doubled, tied ranks are whole numbers.
+    // Tied ranks can end in a half, so all are doubled to make them whole numbers.
     let mut chances = vec![0.0; (2.0 * limit) as usize + 1];
     chances[0] = 1.0;
     for rank in ranks.iter().map(|rank| (2.0 * rank) as usize) {

@@ -125,7 +125,8 @@ impl Container {
     }
 }
 
-/// Reads a container's header, whose length shows only field by field, and keeps its bytes for the checksum.
+/// Reads a container's header one field at a time, since its length is not stated, and keeps its bytes for the
+/// checksum.
 struct HeaderReader<'a, R> {
     stream: &'a mut R,
     seen: Vec<u8>,
@@ -139,7 +140,7 @@ impl<R: Read> HeaderReader<'_, R> {
         Ok(&self.seen[start..])
     }
 
-    /// The bytes of an ITF-8 or LTF-8, which has at most `following` after its first.
+    /// The bytes of an ITF-8 or LTF-8 integer, which has at most `following` bytes after its first.
     fn number(&mut self, following: u32) -> Result<&[u8], Fault> {
         let start = self.seen.len();
         let following = self.take(1)?[0].leading_ones().min(following);

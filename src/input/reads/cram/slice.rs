@@ -23,12 +23,12 @@ const NO_BASES: i32 = 8;
 /// The bit of a detached record's mate flags.
 const MATE_IS_UNMAPPED: i32 = 2;
 
-/// What pairing a record with a mate in its own slice takes, beyond its [`Alignment`].
+/// What is needed, beyond its [`Alignment`], to pair a record with a mate in the same slice.
 #[derive(Clone, Copy)]
 struct Link {
     contig: i32,
     end: u32,
-    /// The index of its template's next record.
+    /// The index of the next record of the same fragment.
     next: Option<u32>,
 }
 
@@ -123,10 +123,11 @@ fn zero_based(position: i32) -> u32 {
     position.cast_unsigned().wrapping_sub(1)
 }
 
-/// Reads a record's differences from the reference, and gives how much longer they make its span than its bases.
+/// Reads a record's differences from the reference, and returns its span on the reference less its read length.
 #[inline]
 fn features(plan: &Plan, streams: &mut Streams) -> Option<i32> {
-    /// More than any real read has. It bounds the work that constant series can ask for.
+    /// More than any real read has. A constant series takes no bytes, so without a limit a tiny file could ask for
+    /// billions of features.
     const MAX_FEATURES: i32 = 1 << 22;
     let mut extra = 0_i32;
     for _ in 0..streams.integer(&plan[FN]).filter(|&features| features <= MAX_FEATURES)? {
@@ -150,22 +151,22 @@ fn features(plan: &Plan, streams: &mut Streams) -> Option<i32> {
     Some(extra)
 }
 
-/// Works out the mate fields that CRAM leaves implicit when a template's records share a slice.
+/// Works out the mate fields that CRAM leaves implicit when a fragment's records share a slice.
 fn pair_up(records: &mut [Alignment], links: &mut [Link]) -> Option<()> {
-    let mut template = Vec::new();
+    let mut fragment = Vec::new();
     for first in 0..records.len() {
         if links[first].next.is_none() {
             continue;
         }
-        template.clear();
+        fragment.clear();
         let (mut next, mut left, mut right) = (Some(first as u32), u32::MAX, 0);
         while let Some(index) = next.map(|index| index as usize) {
             next = links.get_mut(index)?.next.take();
             (left, right) = (left.min(records[index].position), right.max(links[index].end));
-            template.push(index);
+            fragment.push(index);
         }
-        for (place, &index) in template.iter().enumerate() {
-            let mate = template.get(place + 1).map_or(first, |&mate| mate);
+        for (place, &index) in fragment.iter().enumerate() {
+            let mate = fragment.get(place + 1).map_or(first, |&mate| mate);
             let Alignment { flags, position, .. } = records[mate];
             if flags & flag::UNMAPPED != 0 {
                 records[index].flags |= flag::MATE_UNMAPPED;

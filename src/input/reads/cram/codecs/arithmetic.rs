@@ -5,10 +5,10 @@ use super::transform::{self, ORDER_1, RUN_LENGTHS, UNCODED};
 
 /// The flag for data that bzip2 compressed instead.
 const BZIP2: u8 = 4;
-/// What each sighting adds to a symbol's frequency, and the total at which all are halved.
+/// What each occurrence adds to a symbol's frequency, and the total above which all frequencies are halved.
 const STEP: u32 = 16;
 const MAX_TOTAL: u32 = (1 << 16) - 17;
-/// A run's length is a sum of parts, which go on while they are this large.
+/// A run's length is a sum of parts. A part of this size means that another follows.
 const MAX_PART: u8 = 3;
 
 pub(in super::super) fn arithmetic(data: Bytes, size: usize) -> Option<Vec<u8>> {
@@ -25,7 +25,7 @@ fn decode(mut data: Bytes, flags: u8, size: usize) -> Option<Vec<u8>> {
     let largest = data.byte()?.wrapping_sub(1);
     let contexts = if flags & ORDER_1 != 0 { usize::from(largest) + 1 } else { 1 };
     let mut literals = vec![Model::new(largest); contexts];
-    // One for each symbol's first part, one for second parts, and one for the rest.
+    // The models of run lengths: one per symbol for a run's first part, one for second parts, and one for the rest.
     let mut runs = vec![Model::new(MAX_PART); if flags & RUN_LENGTHS != 0 { 258 } else { 0 }];
     let [_, code @ ..] = data.array::<5>()?;
     let mut coder = RangeCoder { data, range: u32::MAX, code: u32::from_be_bytes(code) };
@@ -52,7 +52,7 @@ struct RangeCoder<'a> {
     code: u32,
 }
 
-/// Symbols with their frequencies, which drift into order with the commonest first.
+/// Symbols with their frequencies. A symbol moves up when it overtakes its neighbour, so the commonest come first.
 #[derive(Clone)]
 struct Model {
     symbols: Vec<(u8, u32)>,

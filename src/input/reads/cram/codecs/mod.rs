@@ -1,4 +1,4 @@
-//! The compression methods of blocks (CRAM codecs specification). Each takes the size that it should give.
+//! The compression methods of blocks (CRAM codecs specification). Each decoder is given the decompressed size.
 
 mod arithmetic;
 mod rans;

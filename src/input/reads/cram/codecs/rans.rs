@@ -47,7 +47,7 @@ fn nx16<const N: usize>(mut data: Bytes, flags: u8, size: usize) -> Option<Vec<u
     if flags & RUN_LENGTHS == 0 {
         return literals(data, size);
     }
-    // The lowest bit of the run lengths' size says that they are stored as they are.
+    // The lowest bit of `runs_size` says that the run lengths are stored uncompressed.
     let (runs_size, literal_count) = (data.uint7()?, data.uint7().filter(|&count| count <= size)?);
     let runs =
         if runs_size & 1 == 1 { data.take(runs_size / 2)?.to_vec() } else { nested::<N>(&mut data, runs_size / 2)? };
@@ -63,7 +63,7 @@ fn nx16<const N: usize>(mut data: Bytes, flags: u8, size: usize) -> Option<Vec<u
     Some(out)
 }
 
-/// A stream's own tables, which are compressed in turn.
+/// Decodes a stream's frequency tables or run lengths, which are themselves compressed at order 0.
 fn nested<const N: usize>(data: &mut Bytes, size: usize) -> Option<Vec<u8>> {
     let coded_size = data.uint7().filter(|_| size <= MAX_BYTES)?;
     nx16_order_0::<N>(Bytes(data.take(coded_size)?), size)
@@ -189,7 +189,7 @@ impl<'a, const N: usize, const REFILL: u32> States<'a, N, REFILL> {
         Some(symbol)
     }
 
-    /// The states take turns.
+    /// Order 0: the states take turns, one byte each.
     fn order_0(mut self, table: &Table, size: usize) -> Option<Vec<u8>> {
         let mut out = vec![0; size];
         let (rounds, rest) = out.as_chunks_mut::<N>();
@@ -204,18 +204,19 @@ impl<'a, const N: usize, const REFILL: u32> States<'a, N, REFILL> {
         Some(out)
     }
 
-    /// Each state has a stretch of the output, with the symbol before as its context. The last has the remainder too.
+    /// Order 1: each state decodes an equal part of the output, with the previous symbol as its context. The last state
+    /// also decodes the remainder.
     fn order_1(mut self, tables: &[Option<Box<Table>>; 256], size: usize) -> Option<Vec<u8>> {
-        let (mut out, mut contexts, stretch) = (vec![0; size], [0_u8; N], size / N);
+        let (mut out, mut contexts, part) = (vec![0; size], [0_u8; N], size / N);
         let mut step = |lane: usize, at: usize| {
             contexts[lane] = self.symbol(lane, tables[usize::from(contexts[lane])].as_ref()?)?;
             out[at] = contexts[lane];
             Some(())
         };
-        for offset in 0..stretch {
-            (0..N).try_for_each(|lane| step(lane, lane * stretch + offset))?;
+        for offset in 0..part {
+            (0..N).try_for_each(|lane| step(lane, lane * part + offset))?;
         }
-        (N * stretch..size).try_for_each(|at| step(N - 1, at))?;
+        (N * part..size).try_for_each(|at| step(N - 1, at))?;
         Some(out)
     }
 }

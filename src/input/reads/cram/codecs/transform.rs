@@ -9,7 +9,7 @@ pub(super) const UNCODED: u8 = 32;
 pub(super) const RUN_LENGTHS: u8 = 64;
 const PACKED: u8 = 128;
 
-/// An entropy decoder: from its data, the flags and the size to give.
+/// An entropy decoder. It takes the data, the flags and the decompressed size.
 type Coder = fn(Bytes, u8, usize) -> Option<Vec<u8>>;
 
 /// Decodes `data` with `coder`, and undoes the transforms around it.
@@ -30,7 +30,7 @@ pub(super) fn decode(mut data: Bytes, size: usize, coder: Coder, is_stripe: bool
     unpack(&run(data, packed_size)?, symbols, size)
 }
 
-/// Every nth byte is coded as a stream of its own.
+/// Undoes striping, in which every nth byte is coded as a stream of its own.
 fn interleave(mut data: Bytes, size: usize, coder: Coder) -> Option<Vec<u8>> {
     let stripes = usize::from(data.byte().filter(|&stripes| stripes > 0)?);
     let coded_sizes: Vec<usize> = (0..stripes).map(|_| data.uint7()).collect::<Option<_>>()?;
@@ -43,7 +43,7 @@ fn interleave(mut data: Bytes, size: usize, coder: Coder) -> Option<Vec<u8>> {
     Some(out)
 }
 
-/// An alphabet of up to 16 symbols takes up to 4 bits each, lowest first.
+/// Undoes bit packing, in which each of up to 16 symbols takes up to 4 bits, lowest bits first.
 fn unpack(packed: &[u8], symbols: &[u8], size: usize) -> Option<Vec<u8>> {
     let bits = match symbols.len() {
         1 => return Some(vec![symbols[0]; size]),
