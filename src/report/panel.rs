@@ -45,7 +45,7 @@ fn describe(Built { panel, checked }: &Built, out: &mut dyn Write) -> io::Result
         [left_out, "without the panel", "with it"].map(str::to_owned),
         row("noise per 500 kb", |side| format!("{:.4}", side.bin_noise)),
         row("noise per chromosome", |side| format!("{:.4}", side.chromosome_noise)),
-        row("top of the 95% interval", |side| percent(side.upper_bound, 2)),
+        row("top of the 95% interval", |side| percent(side.upper_bound.into(), 2)),
         row("false calls", |side| format!("{} of {}", side.false_calls, side.controls)),
         row("false-call rate, at most (95%)", |side| percent(side.highest_false_call_rate(), 1)),
     ];

@@ -35,7 +35,7 @@ impl Mutator<'_> {
         let focal = (self.evolution.founder_focal_events as f64 * share).round() as usize;
         match self.evolution.founding {
             Founding::Events(mean) => {
-                (0..poisson(mean * share, self.rng)).for_each(|_| self.broad(cell, 0.5));
+                (0..poisson(self.rng, mean * share)).for_each(|_| self.broad(cell, 0.5));
                 (0..focal).for_each(|_| self.focal(cell));
             }
             Founding::Target { ploidy, aberrant } => {

@@ -73,7 +73,7 @@ impl History {
                 Placement::PerEdge(mean) => mean,
                 Placement::PerLineage(mean) => mean * (nodes[parent].age - nodes[node].age) / nodes[root].age,
             };
-            (0..poisson(focal, mutator.rng)).for_each(|_| mutator.focal(&mut cell));
+            (0..poisson(mutator.rng, focal)).for_each(|_| mutator.focal(&mut cell));
             changes.extend(mutator.changes.drain(..).map(|(block, copies)| {
                 let start = block.start % LAYOUT.bins;
                 Change { bins: narrow(&(start..start + block.len())), cells: narrow(&nodes[node].cells), copies }

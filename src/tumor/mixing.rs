@@ -34,7 +34,7 @@ impl Mixing {
         let events = (0.1 + f64::from(altered)) * log_uniform_f64(rng, [2.0, 14.0]);
         for &count in &self.clone_counts(rng.random_range(2..=4), cells, rng)[1..] {
             let share = count as f32 / cells as f32;
-            for _ in 0..poisson(events, rng).max(1) {
+            for _ in 0..poisson(rng, events).max(1) {
                 let place = &LAYOUT.autosomes[rng.random_range(0..LAYOUT.autosomes.len())];
                 let (first, last) = (place.bins.start, place.bins.end);
                 let mut cut = || uniform_f64(rng, [first as f64, last as f64]) as usize;
