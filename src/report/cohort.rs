@@ -9,6 +9,7 @@ use super::page::{Cell, Page, Section, Table};
 use super::sample::write_figure;
 use super::sample_page::grouped;
 use super::summary::in_words;
+use super::table::write_tsv;
 use super::{Row, RunInfo, Summary, cohort_tables, figures, spreadsheet_text};
 use crate::estimate::{Call, Status};
 use crate::files::{WriteError, write_atomically};
@@ -114,12 +115,11 @@ fn cells(Row { summary, measures, .. }: &Row, run: &RunInfo) -> [Cell; 9] {
 }
 
 fn write_table(rows: &[Row], out: &mut dyn Write) -> io::Result<()> {
-    let mut writer = csv::WriterBuilder::new().delimiter(b'\t').from_writer(out);
-    for Row { summary, measures, .. } in rows {
+    let guarded = rows.iter().map(|Row { summary, measures, .. }| {
         let sample = spreadsheet_text(&summary.sample).into_owned();
-        writer.serialize((Summary { sample, ..summary.clone() }, measures))?;
-    }
-    writer.flush()
+        (Summary { sample, ..summary.clone() }, measures)
+    });
+    write_tsv(guarded, out)
 }
 
 /// Samples are named by their file stems, since MultiQC does not escape the names in its page.

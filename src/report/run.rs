@@ -3,8 +3,8 @@
 use std::collections::{HashMap, HashSet};
 
 use serde::Serialize;
-use sha2::{Digest, Sha256};
 
+use crate::archive::digest;
 use crate::genome::Gene;
 use crate::input::ReadOptions;
 use crate::panel::{Assay, Panel, templates_fingerprint};
@@ -86,8 +86,7 @@ impl RunInfo {
             return name.to_owned();
         }
         let cleaned: String = name.chars().take(40).map(|c| if c.is_alphanumeric() { c } else { '_' }).collect();
-        let digest: String = Sha256::digest(name)[..6].iter().map(|byte| format!("{byte:02x}")).collect();
-        format!("{cleaned}~{digest}")
+        format!("{cleaned}~{}", digest([name.as_bytes()]))
     }
 
     /// The name of a sample's page, for linking to it.
