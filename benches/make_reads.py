@@ -3,8 +3,8 @@
 
     benches/make_reads.py FOLDER
 
-FOLDER gets 3m.bam (3 million sorted hg19 cfDNA reads in pairs), 30m.bam (ten copies of it), 3m.cram, and the made-up
-reference.fa that both match: 5 GB in all. Files that are already there are kept.
+FOLDER gets 3m.bam (3 million sorted hg19 cfDNA reads in pairs), 30m.bam (ten copies of it), 3m.cram, the made-up
+reference.fa that both match, and capture.bam (30 million sorted reads, 60% on baits.bed): 7 GB in all. Files that are already there are kept.
 """
 
 import argparse
@@ -16,7 +16,7 @@ from pathlib import Path
 import numpy as np
 
 TRACKS = Path(__file__).parent.parent / "assets/reference/hg19.100kb.tsv.gz"
-READ_LENGTH = 100
+READ_LENGTH, BAIT = 100, 150
 # The reference repeats one random stretch, which is too long for any compressor to notice.
 PERIOD = 10_000_019
 BASES = np.frombuffer(b"ACGT", np.uint8)
@@ -85,8 +85,15 @@ def records(chrom: str, starts: np.ndarray, stretch: str, rng: np.random.Generat
         )
 
 
-def write_bam(path: Path, genome: Genome, stretch: bytes, reads: int) -> None:
+def baits_of(bins: list[tuple[int, float]]) -> np.ndarray:
+    """The starts of a chromosome's baits: twenty exons of a gene in every 6 Mb, which makes 1.4 Mb in all."""
+    genes = [100_000 * index for index, (_, share) in enumerate(bins[:-2]) if share == 1 and index % 60 == 0]
+    return np.add.outer(genes, 3000 * np.arange(1, 21)).ravel().astype(int)
+
+
+def write_bam(path: Path, genome: Genome, stretch: bytes, reads: int, on_target: float = 0) -> None:
     rng = np.random.default_rng(2)
+    per_bait = on_target * reads / 2 / sum(len(baits_of(bins)) for bins in genome.values())
     wrapped = (stretch + stretch[:READ_LENGTH]).decode()
     usable = sum(share for bins in genome.values() for _, share in bins[:-2])
     with subprocess.Popen(["samtools", "view", "--no-PG", "-bo", path], stdin=subprocess.PIPE, text=True) as samtools:
@@ -94,8 +101,10 @@ def write_bam(path: Path, genome: Genome, stretch: bytes, reads: int) -> None:
         samtools.stdin.write("@HD\tVN:1.6\tSO:coordinate\n@RG\tID:plasma\tSM:plasma\n")
         samtools.stdin.writelines(f"@SQ\tSN:{chrom}\tLN:{bins[-1][0]}\n" for chrom, bins in genome.items())
         for chrom, bins in genome.items():
-            counts = rng.poisson([share * reads / 2 / usable for _, share in bins[:-2]])
+            counts = rng.poisson([share * (1 - on_target) * reads / 2 / usable for _, share in bins[:-2]])
             starts = np.repeat(np.arange(len(counts)) * 100_000, counts) + rng.integers(100_000, size=counts.sum())
+            captured = np.repeat(baits_of(bins), round(per_bait))
+            starts = np.concatenate([starts, captured + rng.integers(-130, BAIT, len(captured))])
             samtools.stdin.writelines(records(chrom, starts, wrapped, rng))
     if samtools.returncode:
         raise SystemExit("samtools could not write the BAM")
@@ -122,6 +131,11 @@ def main() -> None:
         write_bam(path, genome, stretch, 3_000_000)
     for path in missing("30m.bam"):
         subprocess.run(["samtools", "cat", "--no-PG", "-o", path, *[bam] * 10], check=True)
+    for path in missing("baits.bed"):
+        baits = ((chrom, start) for chrom, bins in genome.items() for start in baits_of(bins))
+        path.write_text("".join(f"{chrom}\t{start}\t{start + BAIT}\tgene\n" for chrom, start in baits))
+    for path in missing("capture.bam"):
+        write_bam(path, genome, stretch, 30_000_000, on_target=0.6)
     for path in missing("3m.cram"):
         subprocess.run(["samtools", "view", "--no-PG", "-CT", reference, "-o", path, bam], check=True)
 

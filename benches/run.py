@@ -13,6 +13,8 @@ from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 
+import openpyxl
+
 from measure import FailedError, Run, run
 
 ROOT = Path(__file__).resolve().parents[1]
@@ -57,6 +59,7 @@ class Bench:
     reads: Path
     torch_python: str
     cnasim: str
+    cnvkit: str
     scratch: Path
 
     def ctfrac(self, *words: str | int | Path, repeats: int = 0) -> Run:
@@ -136,6 +139,42 @@ def reads(bench: Bench) -> Iterator[str]:
             yield row(f"{job}, CPU", "ratio 0.83", Side(ours.cpu, ours), Side(bgzip.cpu, bgzip, "`bgzip -t`"))
 
 
+def capture(bench: Bench) -> Iterator[str]:
+    run(sys.executable, ROOT / "benches/make_reads.py", bench.reads)
+    bam, baits, between = bench.reads / "capture.bam", bench.reads / "baits.bed", bench.scratch / "between.bed"
+    run("samtools", "index", "-@2", bam)  # For CNVkit, and into the page cache.
+    ours = bench.ctfrac("estimate", "--threads", 2, "--targets", baits, bam)
+    samtools = run("samtools", "view", "-c", "-@2", bam)
+    job, side = "Capture BAM of 30 M reads to answer, wall", Side(ours.wall, ours)
+    yield row(job, "ratio 1, 150 MB", side, Side(samtools.wall, samtools, "`samtools view -c -@2`"))
+    run(bench.cnvkit, "antitarget", baits, "-o", between)
+    both = [run(bench.cnvkit, "coverage", "-p", 2, bam, bed, "-o", bench.scratch / "a.cnn") for bed in (baits, between)]
+    yield row("The same", "ratio 20", side, Side(sum(one.wall for one in both), both[1], "`cnvkit.py coverage -p 2`"))
+
+
+def outputs(bench: Bench) -> Iterator[str]:
+    peer, out = Side(ICHORCNA.cpu, ICHORCNA, "ichorCNA, recorded"), bench.scratch / "out"
+    one = bench.ctfrac("estimate", "--out", out, ROOT / "examples/plasma.wig", repeats=11)
+    yield row("One 1 Mb wig with `--out`: genes, pages and files, CPU", "", Side(one.cpu, one), peer)
+    run(sys.executable, ROOT / "benches/make_reads.py", bench.reads)
+    bench.ctfrac("count", bench.reads / "3m.bam", "--bin-size", "50kb", "-o", fine := bench.scratch / "fine.wig")
+    one = bench.ctfrac("estimate", "--out", out, fine, repeats=11)
+    yield row("The same from 50 kb bins", "", Side(one.cpu, one))
+    folder = bench.folder(bench.patients, 5000)
+    many = bench.ctfrac("estimate", "--out", out, folder)
+    yield row("5,000 wigs with `--out` and the cohort's pages, CPU each", "", Side(many.cpu / 5000, many), peer)
+    shutil.rmtree(out)
+    names = [str(path) for path in folder.iterdir()]
+    (bench.scratch / "sheet.csv").write_text("\n".join(["file", *names]))
+    workbook = openpyxl.Workbook(write_only=True)
+    sheet = workbook.create_sheet()
+    for cell in ["file", *names]:
+        sheet.append([cell])
+    workbook.save(bench.scratch / "sheet.xlsx")
+    xlsx, text = (bench.ctfrac("estimate", "--sheet", bench.scratch / f"sheet.{kind}") for kind in ("xlsx", "csv"))
+    yield row("5,000 wigs from an `.xlsx` sheet, CPU", "", Side(xlsx.cpu, xlsx), Side(text.cpu, text, "from CSV"))
+
+
 def network(bench: Bench) -> Iterator[str]:
     print(f"largest gaps from PyTorch on the same weights: {bench.torch('check').output}", end="", file=sys.stderr)
     job = "Network and posterior summary, per sample on one thread"
@@ -186,7 +225,7 @@ def scaling(bench: Bench) -> Iterator[str]:
         yield row(job.format(f"{size:,}") + ", CPU", "ratio 1", Side(large.cpu, large), linear)
 
 
-JOBS = {job.__name__: job for job in (wigs, python, reads, network, training, tumors, cnasim, scaling)}
+JOBS = {job.__name__: job for job in (wigs, outputs, python, reads, capture, network, training, tumors, cnasim, scaling)}
 
 
 def main() -> int:
@@ -195,9 +234,10 @@ def main() -> int:
         "jobs", nargs="*", metavar="JOB", help=f"of {', '.join(JOBS)}, or all (default: all but cnasim)"
     )
     parser.add_argument("--built", type=Path, help="a folder with ctfrac and examples/ (default: build them)")
-    parser.add_argument("--reads", type=Path, default=ROOT / "target/reads", help="where 5 GB of reads are kept")
+    parser.add_argument("--reads", type=Path, default=ROOT / "target/reads", help="where 7 GB of reads are kept")
     parser.add_argument("--torch-python", default=sys.executable, help="a Python with torch, sbi and safetensors")
     parser.add_argument("--cnasim", default="cnasim", help="CNAsim's program")
+    parser.add_argument("--cnvkit", default="cnvkit.py", help="CNVkit's program")
     args = parser.parse_args()
     names = list(JOBS) if args.jobs == ["all"] else args.jobs or [name for name in JOBS if name != "cnasim"]
     if unknown := set(names) - set(JOBS):
@@ -210,7 +250,7 @@ def main() -> int:
     print("| Job | ctfrac | Peak MB | Peer | Its time | Its peak MB | Ratio | Target |\n" + "|---" * 8 + "|")
     failed = False
     with tempfile.TemporaryDirectory() as scratch:
-        bench = Bench(args.built or ROOT / "target/release", args.reads, args.torch_python, args.cnasim, Path(scratch))
+        bench = Bench(args.built or ROOT / "target/release", args.reads, args.torch_python, args.cnasim, args.cnvkit, Path(scratch))
         for name in names:
             try:
                 for line in JOBS[name](bench):

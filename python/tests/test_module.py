@@ -54,6 +54,19 @@ def test_summaries_keep_their_order_and_name_every_refused_file(tmp_path):
         ctfrac.summaries(str(EXAMPLE))
 
 
+def test_targets_and_a_normal_give_the_commands_result(tmp_path):
+    (baits := tmp_path / "baits.bed").write_text("chr1\t5000000\t5000100\n")
+    command("simulate", "--out", tmp_path, "--fraction", "0", "--depth", "0.5", "--name", "blood")
+    for keyword, path in [("targets", baits), ("normal", tmp_path / "blood.wig")]:
+        expected = printed_summary(f"--{keyword}", path, EXAMPLE)
+        assert expected != example_summary()
+        assert ctfrac.estimate(EXAMPLE, **{keyword: path}).summary == expected
+        assert ctfrac.summaries([EXAMPLE], **{keyword: path}) == [expected]
+        assert ctfrac.track([EXAMPLE], **{keyword: path})["draws"][0]["tumor_fraction"] == expected["tumor_fraction"]
+    with pytest.raises(ctfrac.InputError, match=r"its normal, absent.wig: no such file"):
+        ctfrac.estimate(EXAMPLE, normal="absent.wig")
+
+
 def test_ctrl_c_stops_a_cohort(tmp_path):
     """No one writes to the pipe, so a cohort that went on to it would never end."""
     os.mkfifo(pipe := tmp_path / "last.wig")

@@ -3,13 +3,13 @@
 use rayon::prelude::*;
 
 use super::kit::Kit;
-use super::on_target::{self, OnTarget};
-use super::{Assay, Control, Panel, PanelError, size_selection, templates_fingerprint};
+use super::on_target::OnTarget;
+use super::{Assay, Control, Panel, PanelError, drift, size_selection, templates_fingerprint};
 use crate::estimate::Estimator;
 use crate::genome::{Grid, Projection};
-use crate::input::{Sample, Tile};
+use crate::input::Sample;
 use crate::noise::components;
-use crate::numeric::{add_scaled, average, dot, known, mean, median, neighbour_noise, quantile};
+use crate::numeric::{add_scaled, average, dot, known, mean, median, neighbour_noise};
 use crate::profile::Profile;
 
 /// A control's bin is pulled in to this many SDs from the controls' median: the rest is the donor's own.
@@ -74,33 +74,15 @@ impl Panel {
             panel = panel.with_totals();
         }
         if let Some(capture) = capture {
-            let tiles: Vec<Tile> = capture.on_target.iter().map(|&(tile, _)| tile).collect();
-            let (drift, on_target) = panel.left_in_libraries(estimator, samples, &tiles)?;
-            let mut kit = Kit::new(capture, erratic, on_target);
-            kit.drift = drift;
+            let some: Vec<&Sample> = samples.iter().copied().step_by(samples.len().div_ceil(ENOUGH_LIBRARIES)).collect();
+            let assay = Assay::with_panel(estimator.model(), panel.clone())?;
+            let left_out = |sample: &&Sample| assay.leaving_out(sample).corrector().correct(&sample.coverage);
+            let profiles: Vec<Profile> = some.par_iter().map(left_out).collect();
+            let mut kit = Kit::new(capture, erratic, OnTarget::of(&some, &profiles));
+            kit.drift = drift::of_libraries(estimator, &profiles, members == Members::Controls);
             panel.kit = Some(kit);
         }
         Ok(panel)
-    }
-
-    /// The drift that the panel leaves in its capture libraries, each left out in turn, and their on-target coverage.
-    fn left_in_libraries(
-        &self,
-        estimator: &Estimator,
-        samples: &[&Sample],
-        tiles: &[Tile],
-    ) -> Result<(f32, OnTarget), PanelError> {
-        let assay = Assay::with_panel(estimator.model(), self.clone())?;
-        let measure = |sample: &&Sample| {
-            let profile = assay.leaving_out(sample).corrector().correct(&sample.coverage);
-            let capture = sample.capture.as_ref().filter(|capture| !capture.on_target.is_empty());
-            (profile.own_drift(), capture.map(|capture| on_target::excess(tiles, capture, &profile)))
-        };
-        let some = samples.par_iter().step_by(samples.len().div_ceil(ENOUGH_LIBRARIES));
-        let (drifts, excesses): (Vec<f32>, Vec<_>) = some.map(measure).unzip();
-        let excesses: Vec<Vec<f32>> = excesses.into_iter().flatten().collect();
-        let is_enough = excesses.len() >= crate::noise::MIN_CONTROLS;
-        Ok((quantile(drifts, 0.75), if is_enough { OnTarget::of(tiles, &excesses) } else { OnTarget::default() }))
     }
 
     /// Gives each control its part in the leading patterns by which the controls differ.

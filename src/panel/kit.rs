@@ -16,7 +16,7 @@ pub(super) struct Kit {
     pub targets: String,
     /// Their [`Capture::fits_targets`], likewise.
     pub fits_targets: bool,
-    /// The upper quartile of the drift that the panel leaves in its controls, each left out in turn.
+    /// The drift that the panel is taken to leave.
     pub drift: f32,
     /// The bins that differ between the controls by far more than the others do.
     pub erratic: Vec<usize>,

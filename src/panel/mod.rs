@@ -7,6 +7,7 @@ mod assay;
 mod assemble;
 mod build;
 mod check;
+mod drift;
 mod error;
 mod kit;
 mod on_target;

@@ -4,8 +4,8 @@ use nalgebra::{DMatrix, DVector};
 
 use crate::archive::{ArrayReader, ArrayWriter};
 use crate::genome::{Bin, Chrom};
-use crate::input::{Capture, Tile};
-use crate::noise::components;
+use crate::input::{Capture, Sample, Tile};
+use crate::noise::{MIN_CONTROLS, components};
 use crate::numeric::{add_scaled, dot, known, mad, median, robust_rms};
 use crate::profile::{Measurement, Profile};
 
@@ -33,7 +33,7 @@ pub(super) struct OnTarget {
 }
 
 /// A library's log2 reads at `tiles`, over what its off-target profile says of their copies, less their median.
-pub(super) fn excess(tiles: &[Tile], capture: &Capture, profile: &Profile) -> Vec<f32> {
+fn excess(tiles: &[Tile], capture: &Capture, profile: &Profile) -> Vec<f32> {
     let one = |tile: &Tile| {
         let reads = capture.on_target[capture.on_target.binary_search_by_key(tile, |own| own.0).ok()?].1;
         (reads > 0.0).then_some((reads / level_at(*tile, profile)?).log2())
@@ -47,18 +47,23 @@ fn level_at(tile: Tile, profile: &Profile) -> Option<f32> {
 }
 
 impl OnTarget {
-    /// From each control's [`excess`] at `tiles`.
-    pub fn of(tiles: &[Tile], controls: &[Vec<f32>]) -> OnTarget {
+    /// From those of a panel's `samples` that have on-target reads, with their off-target `profiles`.
+    pub fn of(samples: &[&Sample], profiles: &[Profile]) -> OnTarget {
+        let each = samples.iter().zip(profiles).filter_map(|(sample, profile)| Some((sample.capture.as_ref()?, profile)));
+        let libraries: Vec<_> = each.filter(|(capture, _)| !capture.on_target.is_empty()).collect();
+        let widest = libraries.iter().map(|library| &library.0.on_target).max_by_key(|tiles| tiles.len());
+        let tiles: Vec<Tile> = widest.into_iter().flatten().map(|&(tile, _)| tile).collect();
+        let controls: Vec<_> = libraries.iter().map(|(capture, profile)| excess(&tiles, capture, profile)).collect();
         let at = |tile: usize| controls.iter().map(move |control| control[tile]);
         let kept: Vec<usize> = (0..tiles.len())
             .filter(|&tile| 5 * at(tile).filter(|value| value.is_nan()).count() <= controls.len())
             .collect();
-        if kept.is_empty() {
+        if kept.is_empty() || controls.len() < MIN_CONTROLS {
             return OnTarget::default();
         }
         let mean: Vec<f32> = kept.iter().map(|&tile| median(at(tile))).collect();
         let mut rows = Vec::with_capacity(controls.len() * kept.len());
-        for control in controls {
+        for control in &controls {
             let left = centred(kept.iter().zip(&mean).map(|(&tile, mean)| control[tile] - mean).collect());
             let limit = 2.0 * CLIP_SDS * mad(&left);
             rows.extend(left.iter().map(|value| if value.is_nan() { 0.0 } else { value.clamp(-limit, limit) }));

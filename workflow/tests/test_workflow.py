@@ -1,6 +1,7 @@
 """Runs Snakemake and the `ctfrac` on the PATH, on simulated reads."""
 
 import csv
+import json
 import re
 import subprocess
 import sys
@@ -31,7 +32,8 @@ def simulate_fragments(path, fraction, seed):
             if header := re.search(r"chrom=(\S+)", line):
                 chrom, start = header[1], 0
             else:
-                out.write(f"{chrom}\t{start}\t{start + 167}\t60\t+\n" * int(line))
+                places = (start + 499_000 * read // int(line) for read in range(int(line)))
+                out.writelines(f"{chrom}\t{at}\t{at + 167}\t60\t+\n" for at in places)
                 start += 500_000
 
 
@@ -77,6 +79,22 @@ def test_a_trial_is_tracked_against_its_own_patients(tmp_path):
     draws = list(csv.DictReader((tmp_path / "results/track/track.tsv").read_text().splitlines(), delimiter="\t"))
     assert [(row["sample"], row["sex"]) for row in draws[:2]] == [("p0c1", "female"), ("p0c4", "female")]
     assert "fall of 30%" in (tmp_path / "results/track/trend.html").read_text()
+
+
+def test_capture_libraries_and_normals_are_counted_with_the_targets(tmp_path):
+    starts = [(chrom, start) for chrom in range(1, 23) for start in range(20_100_000, 45_000_000, 2_000_000)]
+    (tmp_path / "baits.bed").write_text("".join(f"{chrom}\t{start}\t{start + 200}\n" for chrom, start in starts))
+    for seed, (name, fraction) in enumerate([("plasma", 0.4), ("blood", 0)]):
+        simulate_fragments(tmp_path / f"{name}.tsv", fraction, seed)
+        with (tmp_path / f"{name}.tsv").open("a") as out:
+            out.writelines(f"{chrom}\t{start}\t{start + 167}\t60\t+\n" * 1400 for chrom, start in starts)
+    (tmp_path / "samples.csv").write_text("sample,file,normal\nP1,plasma.tsv,blood.tsv\n")
+    run = snakemake(tmp_path, "samples=samples.csv", "genome=hg19", "targets=baits.bed")
+    assert run.returncode == 0, run.stdout
+    result = json.loads((tmp_path / "results/report/P1.json").read_text())
+    assert result["call"] == "detected"
+    assert result["capture"]["targets"].startswith("baits") and 0.45 < result["on_target_share"] < 0.55
+    assert result["normal"]["sample"].startswith("blood") and result["normal"]["flag"] is None
 
 
 @pytest.mark.parametrize(
