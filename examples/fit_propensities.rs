@@ -5,10 +5,10 @@
 use std::error::Error;
 use std::path::{Path, PathBuf};
 
-use ctfrac::files::write_atomically;
-use ctfrac::genome::{Grid, Tracks};
-use ctfrac::input::{Fault, table::Table};
-use ctfrac::tumor::{Bulk, Hotspot, Propensities, Stratum, read_segments};
+use ctfrac::genome::Grid;
+use ctfrac::input::Fault;
+use ctfrac::internal::{Hotspot, Propensities, Stratum, Table, Tracks, write_atomically};
+use ctfrac::tumor::{Bulk, read_segments};
 use statrs::statistics::Statistics;
 
 const CREDIT: &str = "Fitted to CCLE and GDSC cell lines (macintyrelab/CNpare, GPL-3), breast tumours \

@@ -11,14 +11,12 @@ use std::path::{Path, PathBuf};
 
 use ctfrac::archive::Stored;
 use ctfrac::estimate::{Call, Estimate, Estimator};
-use ctfrac::genome::{Grid, Projection};
+use ctfrac::genome::Grid;
 use ctfrac::input::{self, Coverage, ReadOptions, Sample, Unit};
+use ctfrac::internal::{Losses, Projection, Templates, median, mix};
 use ctfrac::network::Model;
-use ctfrac::noise::{Batch, Losses, NoiseModel};
-use ctfrac::numeric::median;
-use ctfrac::profile::Templates;
+use ctfrac::noise::{Batch, NoiseModel};
 use ctfrac::random::{Rng, stream};
-use ctfrac::simulate::mix;
 use ctfrac::train::Recipe;
 use ctfrac::tumor::Library;
 

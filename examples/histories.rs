@@ -5,8 +5,9 @@ use std::path::PathBuf;
 use std::time::Instant;
 
 use clap::Parser;
+use ctfrac::internal::History;
 use ctfrac::random::stream;
-use ctfrac::tumor::{Bulk, Evolution, History, Library, TumorSettings};
+use ctfrac::tumor::{Bulk, Evolution, Library, TumorSettings};
 use rayon::prelude::*;
 
 #[derive(Parser)]

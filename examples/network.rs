@@ -6,9 +6,10 @@ use std::time::{Duration, Instant};
 
 use clap::Parser;
 use ctfrac::estimate::Posterior;
-use ctfrac::network::{CpuGraph, Example, Model, Network};
+use ctfrac::internal::{CpuGraph, Example, Network, Optimizer};
+use ctfrac::network::Model;
 use ctfrac::random::stream;
-use ctfrac::train::{Optimizer, Recipe, Schedule};
+use ctfrac::train::{Recipe, Schedule};
 use serde_json::{Value, json};
 
 const EXAMPLES: u64 = 32;

@@ -17,7 +17,8 @@ use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
 
-use crate::files::{WriteError, refuse_to_replace, write_atomically};
+pub use crate::files::WriteError;
+use crate::files::{refuse_to_replace, write_atomically};
 
 const KEY: &str = "ctfrac";
 /// The format version that this release writes, of every kind of file.
@@ -41,6 +42,7 @@ pub struct ArchiveError {
 }
 
 /// A file's contents as JSON.
+#[doc(hidden)]
 pub type Object = serde_json::Map<String, serde_json::Value>;
 
 /// Something that is saved as an archive.
@@ -48,15 +50,19 @@ pub trait Stored: Sized {
     /// The name of the file's kind, as messages give it.
     const KIND: &'static str;
     /// Everything but the arrays.
+    #[doc(hidden)]
     type Contents: Serialize + DeserializeOwned;
 
     /// Upgrades the contents of a file of format version 1, which ctfrac 0.2.0 wrote.
+    #[doc(hidden)]
     fn migrate_from_version_1(_contents: &mut Object) {}
 
     /// Adds the value's arrays to `arrays`, and returns everything else.
+    #[doc(hidden)]
     fn pack(&self, arrays: &mut ArrayWriter) -> Self::Contents;
 
     /// Rebuilds the value, or says what is wrong with its parts.
+    #[doc(hidden)]
     fn unpack(contents: Self::Contents, arrays: &ArrayReader) -> Result<Self, String>;
 
     /// The file's bytes.
@@ -167,27 +173,29 @@ struct Header<T> {
 }
 
 /// Collects a file's arrays.
+#[doc(hidden)]
 pub struct ArrayWriter(Vec<(String, Dtype, Vec<u8>)>);
 
 impl ArrayWriter {
     /// Stores `values` exactly.
-    pub fn exact(&mut self, name: impl Into<String>, values: &[f32]) {
+    pub(crate) fn exact(&mut self, name: impl Into<String>, values: &[f32]) {
         self.0.push((name.into(), Dtype::F32, values.iter().flat_map(|value| value.to_le_bytes()).collect()));
     }
 
     /// Stores whole numbers.
-    pub fn whole(&mut self, name: impl Into<String>, values: &[u32]) {
+    pub(crate) fn whole(&mut self, name: impl Into<String>, values: &[u32]) {
         self.0.push((name.into(), Dtype::U32, values.iter().flat_map(|value| value.to_le_bytes()).collect()));
     }
 
     /// Stores `values` to three significant figures, in half the space.
-    pub fn compact(&mut self, name: impl Into<String>, values: &[f32]) {
+    pub(crate) fn compact(&mut self, name: impl Into<String>, values: &[f32]) {
         let bytes = values.iter().flat_map(|&value| f16::from_f32(value).to_le_bytes());
         self.0.push((name.into(), Dtype::F16, bytes.collect()));
     }
 }
 
 /// Gives a file's arrays.
+#[doc(hidden)]
 pub struct ArrayReader<'a> {
     tensors: SafeTensors<'a>,
     pub(crate) weights: Option<&'static [f32]>,
@@ -195,14 +203,14 @@ pub struct ArrayReader<'a> {
 
 impl ArrayReader<'_> {
     /// The array of whole numbers `name`.
-    pub fn whole(&self, name: &str) -> Result<Vec<u32>, String> {
+    pub(crate) fn whole(&self, name: &str) -> Result<Vec<u32>, String> {
         let view = self.tensors.tensor(name).ok().filter(|view| view.dtype() == Dtype::U32);
         let view = view.ok_or_else(|| format!("the array {name} is missing"))?;
         Ok(view.data().as_chunks().0.iter().map(|&bytes| u32::from_le_bytes(bytes)).collect())
     }
 
     /// The array `name`, which must hold `length` values.
-    pub fn get(&self, name: &str, length: usize) -> Result<Vec<f32>, String> {
+    pub(crate) fn get(&self, name: &str, length: usize) -> Result<Vec<f32>, String> {
         let view = self.tensors.tensor(name).map_err(|_| format!("the array {name} is missing"))?;
         let values: Vec<f32> = match view.dtype() {
             Dtype::F32 => view.data().as_chunks().0.iter().map(|&bytes| f32::from_le_bytes(bytes)).collect(),

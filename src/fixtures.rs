@@ -5,7 +5,8 @@ use crate::input::{Coverage, Sample, Unit};
 use crate::profile::gc_score;
 use crate::random::{normal, stream};
 
-/// Counts in 1 Mb bins with a GC bias and 2% noise, times `signal`, from a lab that adds `bias` times a pattern of its own.
+/// Counts in 1 Mb bins with a GC bias and 2% noise, times `signal`, from a lab that adds `bias` times a pattern of its
+/// own.
 pub fn plasma(seed: u64, bias: f32, signal: impl Fn(Bin) -> f32) -> Sample {
     let grid = Grid::new(Build::Hg19, 1_000_000).unwrap();
     let (lab, rng) = (&mut stream(0, 1), &mut stream(seed, 0));

@@ -15,30 +15,34 @@
 //! | To | Start at |
 //! |---|---|
 //! | read reads, counts or ratios | [`input::read`] |
+//! | read a capture library, or with a matched normal | [`input::read_targets`], [`input::MatchedNormal`] |
 //! | estimate | [`estimate::Estimator`] |
 //! | call segments and genes | [`estimate::segments::CopyNumber`], [`estimate::GeneCaller`] |
 //! | build or use a lab's panel | [`panel::Panel::build`], [`panel::Panel::from_patients`], [`panel::Assay`] |
 //! | follow a patient's draws | [`track::Tracker`], [`track::Response`] |
+//! | write the command's tables and pages | [`report::Summary`], [`report::write_sample`] |
 //! | load or save a model, noise model or panel | [`archive::Stored`] |
 //! | fit a noise model | [`noise::NoiseModel::fit_folders`] |
 //! | simulate samples | [`train::Recipe::world`], then [`simulate::Simulator`] |
 //! | train | [`train::train`] |
 //! | measure accuracy and calibration | [`validate`] |
 //!
-//! Parallel work runs on the current rayon pool.
+//! The API is these items and what they need. Parallel work runs on the current rayon pool.
 
-#![warn(missing_docs)]
+#![warn(missing_docs, unnameable_types)]
 
 pub mod archive;
 pub mod estimate;
-pub mod files;
+mod files;
 #[cfg(test)]
 mod fixtures;
 pub mod genome;
 pub mod input;
+#[doc(hidden)]
+pub mod internal;
 pub mod network;
 pub mod noise;
-pub mod numeric;
+mod numeric;
 pub mod panel;
 pub mod profile;
 pub mod random;

@@ -23,6 +23,7 @@ pub fn stream(seed: u64, index: u64) -> Rng {
 
 /// A standard normal draw.
 #[inline]
+#[doc(hidden)]
 pub fn normal(rng: &mut Rng) -> f32 {
     rng.sample(StandardNormal)
 }
@@ -34,7 +35,7 @@ pub(crate) fn normal_f64(rng: &mut Rng, [mean, sd]: [f64; 2]) -> f64 {
 
 /// `count` standard normal draws, by the Box-Muller transform, which runs on vector instructions.
 #[multiversion(targets("x86_64+avx512f", "x86_64+avx2"))]
-pub fn normals(rng: &mut Rng, count: usize) -> Vec<f32> {
+pub(crate) fn normals(rng: &mut Rng, count: usize) -> Vec<f32> {
     let bits: Vec<u64> = (0..count.div_ceil(2)).map(|_| rng.random()).collect();
     let mut draws = vec![0.0; 2 * bits.len()];
     let (sines, cosines) = draws.split_at_mut(bits.len());
@@ -48,12 +49,13 @@ pub fn normals(rng: &mut Rng, count: usize) -> Vec<f32> {
 }
 
 /// A draw with median 1, whose natural logarithm has SD `spread`.
+#[doc(hidden)]
 pub fn log_normal(rng: &mut Rng, spread: f32) -> f32 {
     (spread * normal(rng)).exp()
 }
 
 /// A draw whose logarithm is uniform between those of `low` and `high`.
-pub fn log_uniform(rng: &mut Rng, low: f32, high: f32) -> f32 {
+pub(crate) fn log_uniform(rng: &mut Rng, low: f32, high: f32) -> f32 {
     low * (high / low).powf(rng.random())
 }
 
@@ -68,12 +70,12 @@ pub(crate) fn uniform_f64(rng: &mut Rng, [low, high]: [f64; 2]) -> f64 {
 }
 
 /// True with probability `share`.
-pub fn chance(rng: &mut Rng, share: f32) -> bool {
+pub(crate) fn chance(rng: &mut Rng, share: f32) -> bool {
     rng.random::<f32>() < share
 }
 
 /// A Poisson count, or 0 unless `mean` is positive. It is drawn in the precision of `mean`, so give a literal its type.
-pub fn poisson<F: Float + FloatConst>(rng: &mut Rng, mean: F) -> usize
+pub(crate) fn poisson<F: Float + FloatConst>(rng: &mut Rng, mean: F) -> usize
 where
     StandardUniform: Distribution<F>,
     StandardNormal: Distribution<F>,
@@ -83,7 +85,7 @@ where
 }
 
 /// One of `items`, which must not be empty, in proportion to its `weight`.
-pub fn weighted<'a, T>(rng: &mut Rng, items: &'a [T], weight: impl Fn(&T) -> f32) -> &'a T {
+pub(crate) fn weighted<'a, T>(rng: &mut Rng, items: &'a [T], weight: impl Fn(&T) -> f32) -> &'a T {
     let mut left = rng.random::<f32>() * items.iter().map(&weight).sum::<f32>();
     let reached = items.iter().find(|item| {
         left -= weight(item);

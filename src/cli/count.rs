@@ -4,9 +4,9 @@ use std::io::{self, BufWriter, Write};
 use std::path::PathBuf;
 
 use anyhow::{Context, Result};
-use ctfrac::files::{refuse_to_replace, write_atomically};
 use ctfrac::genome::Build;
 use ctfrac::input::{self, Capture, ReadOptions, ReadStats};
+use ctfrac::internal::{refuse_to_replace, write_atomically};
 
 use super::inputs::{ReadArgs, parse_bin_size};
 

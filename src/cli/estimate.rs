@@ -19,7 +19,7 @@ pub struct Args {
     #[arg(value_name = "FILE", required_unless_present = "sheet")]
     files: Vec<PathBuf>,
 
-    /// A sample sheet with a column of paths, and optionally sample, sex, normal, solution, fixed_fraction and fixed_ploidy
+    /// A sample sheet with a column of paths, and optionally of names, sexes, normals and choices of solution
     #[arg(long, value_name = "FILE")]
     sheet: Option<PathBuf>,
 

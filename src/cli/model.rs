@@ -4,6 +4,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
 use ctfrac::archive::Stored;
+use ctfrac::internal::percent;
 use ctfrac::network::Model;
 use ctfrac::panel::{Assay, Panel, SharedBackground};
 use ctfrac::profile::Preprocessing;
@@ -65,9 +66,9 @@ impl ModelArgs {
         if let Some(share) = shared.notable_share().filter(|_| self.panel.is_none()) {
             let inputs = if sheet.is_some() { "--sheet SHEET" } else { "FILE..." };
             say(format!(
-                "these samples share {:.0}% of their noise, a background that the model lacks. To remove it, run \
+                "these samples share {} of their noise, a background that the model lacks. To remove it, run \
                  `ctfrac panel --patients {inputs} -o lab.panel` on them, then add `--panel lab.panel`",
-                100.0 * share
+                percent(share.into(), 0)
             ));
         }
     }

@@ -5,8 +5,8 @@ use std::path::PathBuf;
 
 use anyhow::{Result, anyhow, ensure};
 use ctfrac::estimate::Estimate;
-use ctfrac::files::refuse_to_replace;
 use ctfrac::input::{self, ReadOptions, SeriesColumns, Source};
+use ctfrac::internal::refuse_to_replace;
 use ctfrac::panel::SharedBackground;
 use ctfrac::report::{self, Courses, Format};
 use ctfrac::track::{self, ResponseRule, Tissue, Tracker};

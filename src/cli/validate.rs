@@ -1,16 +1,17 @@
 //! `ctfrac validate`.
 
 use std::io::{self, Write};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
 use ctfrac::input::{self, Source};
+use ctfrac::internal::refuse_to_replace;
 use ctfrac::panel::Assay;
 use ctfrac::report::Summary;
 use ctfrac::train::Recipe;
 use ctfrac::tumor::read_segments;
 use ctfrac::validate::agreement::{self, References};
-use ctfrac::validate::{Figures, Validation, calibration, spike_in};
+use ctfrac::validate::{self, Figures, Validation, calibration, spike_in};
 
 use super::inputs::ReadArgs;
 use super::model::ModelArgs;
@@ -130,8 +131,15 @@ impl Args {
 }
 
 impl Common {
-    /// Runs `experiment`, saves its files and prints its conclusion.
-    fn run<F: Figures>(&self, experiment: impl FnOnce(&Assay) -> Result<Validation<F>>) -> Result<()> {
+    /// Runs `experiment` on its `inputs`, saves its files and prints its conclusion.
+    fn run<F: Figures>(
+        &self,
+        inputs: &[&Path],
+        experiment: impl FnOnce(&Assay) -> Result<Validation<F>>,
+    ) -> Result<()> {
+        for path in validate::paths(&self.out) {
+            refuse_to_replace(&path, inputs.iter().copied().chain(self.model.paths()))?;
+        }
         let assay = self.model.assay()?;
         std::fs::create_dir_all(&self.out).with_context(|| format!("cannot make the folder {}", self.out.display()))?;
         let validation = experiment(&assay)?;
@@ -153,7 +161,7 @@ fn all<T: Send>(sources: &[Source], job: impl Fn(&Source) -> Result<T> + Sync) -
 impl Calibration {
     fn run(self) -> Result<()> {
         let recipe = self.recipe.as_deref().map(Recipe::load).transpose()?;
-        self.common.run(|assay| {
+        self.common.run(self.recipe.as_deref().as_slice(), |assay| {
             let bar = progress::bar(self.cases as u64, "cases");
             Ok(calibration::run(assay, recipe.as_ref(), self.cases, self.common.seed, || bar.inc(1))?)
         })
@@ -173,7 +181,9 @@ impl SpikeIn {
         // --genome is about the controls, and speaks for the tumours only if their table cannot tell.
         let read = |path| read_segments(path, None).or_else(|_| read_segments(path, options.genome));
         let tumors = self.tumors.as_deref().map(read).transpose()?;
-        self.common.run(|assay| {
+        let inputs: Vec<_> =
+            sources.iter().flat_map(Source::paths).chain(self.tumors.as_deref()).chain(self.read.path()).collect();
+        self.common.run(&inputs, |assay| {
             let options = assay.read_options(options.clone());
             let controls = all(&sources, |source| Ok(source.read(&options)?))?;
             let experiment = spike_in::Experiment::new(assay, controls, tumors, settings)?;
@@ -194,7 +204,9 @@ impl Agreement {
         let sources = input::gather(&self.files, as_sheet.then_some(self.table.as_path()))?;
         let (experiment, options) =
             (agreement::Experiment::new(sources, references, self.scale)?, self.read.options()?);
-        self.common.run(|assay| {
+        let inputs: Vec<_> =
+            experiment.sources.iter().flat_map(Source::paths).chain([&*self.table]).chain(self.read.path()).collect();
+        self.common.run(&inputs, |assay| {
             let options = assay.read_options(options);
             let estimate = |source: &Source| Ok(Summary::from(&assay.estimate(&source.read(&options)?)?));
             Ok(experiment.compare(assay, all(&experiment.sources, estimate)?, self.common.seed))

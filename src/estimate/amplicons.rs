@@ -26,7 +26,7 @@ pub(super) fn is_strong(ratio: f32, sd: f32) -> bool {
 impl Amplicon {
     /// The profile's strong amplicons, the highest first. One with no gene must be two unmasked bins wide, or it may
     /// be a pile-up of artefacts.
-    pub fn all(profile: &Profile) -> Vec<Amplicon> {
+    pub(crate) fn all(profile: &Profile) -> Vec<Amplicon> {
         let (build, least) = (profile.grid.build(), STRONG_RATIO.log2());
         let high = (0..profile.grid.range(Chrom::X).end).filter(|&bin| profile.log2[bin] > least);
         let measured = high.filter_map(|bin| Some((bin, profile.measurement(bin)?)));

@@ -45,13 +45,13 @@ impl Estimate {
     }
 
     /// Whether copy numbers can be counted: tumour is detected, or its fraction is given for a sample that is reliable.
-    pub fn has_solution(&self) -> bool {
+    pub(crate) fn has_solution(&self) -> bool {
         self.call == Call::Detected || (self.call == Call::NotDetected && self.choice.fraction.is_some())
     }
 
     /// `count` equally likely pairs of a fraction above 0 and a ploidy, given what the user fixed.
     pub(super) fn plausible_solutions(&self, count: usize) -> Vec<(f64, f64)> {
-        // Steps of irrational size spread the pairs evenly over the square, in no order.
+        // Roberts' low-discrepancy sequence covers the unit square evenly, with no random numbers.
         let pair = |index: usize| {
             let [first, second] = [0.754_877_666, 0.569_840_291].map(|step| (0.5 + step * index as f64).fract());
             let fraction = match self.choice {

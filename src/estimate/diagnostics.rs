@@ -30,19 +30,19 @@ impl Placement {
 
 impl Posterior {
     /// Places a true fraction. A blank ties with the whole point mass, and `tie`, uniform on 0 to 1, breaks that.
-    pub fn place_fraction(&self, truth: f64, tie: f64) -> Placement {
+    pub(crate) fn place_fraction(&self, truth: f64, tie: f64) -> Placement {
         let tumor = self.tumor_probability();
         let rank = if truth > 0.0 { self.fraction_cdf(truth) } else { tie * (1.0 - tumor) };
         Placement::new(truth, rank, moments([&self.0.fraction], Spline::quantile).map(|moment| tumor * moment))
     }
 
     /// Places a true fraction above 0, supposing that there is a tumour.
-    pub fn place_positive_fraction(&self, truth: f64) -> Placement {
+    pub(crate) fn place_positive_fraction(&self, truth: f64) -> Placement {
         Placement::new(truth, self.0.fraction.cdf(truth), moments([&self.0.fraction], Spline::quantile))
     }
 
     /// Places the true ploidy of a sample that holds a tumour.
-    pub fn place_ploidy(&self, truth: f64) -> Placement {
+    pub(crate) fn place_ploidy(&self, truth: f64) -> Placement {
         Placement::new(truth, self.ploidy_cdf(truth), moments(&self.0.ploidy, Spline::quantile))
     }
 }
@@ -82,7 +82,7 @@ pub struct Diagnostics {
 
 impl Diagnostics {
     /// Sums up `placements`.
-    pub fn of(placements: &[Placement]) -> Diagnostics {
+    pub(crate) fn of(placements: &[Placement]) -> Diagnostics {
         let mean = |of: &dyn Fn(&Placement) -> f64| average(placements.iter().map(of));
         let covered = |level: f64| [level, mean(&|one| f64::from((one.rank - 0.5).abs() <= level / 2.0))];
         let coverage_curve: Vec<_> = (1..STEPS).map(|step| covered(step as f64 / STEPS as f64)).collect();

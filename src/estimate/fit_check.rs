@@ -1,6 +1,7 @@
 //! Whether a sample is the kind of data that the model was trained on.
 //!
-//! A network answers anything, and confidently. These checks are of what a tumour cannot cause.
+//! A network gives a confident answer even to input unlike any that it was trained on. So each check looks for
+//! something that no tumour can cause.
 
 use std::fmt;
 use std::ops::Range;
@@ -18,8 +19,9 @@ use crate::profile::{EventKind, Mask, Profile, Sequencing};
 const COUNTING_VARIANCE: f32 = 4.0;
 /// No training lab has this much bin-to-bin noise beyond counting, even without its own templates.
 const MAX_EXCESS_NOISE: f32 = 0.1;
-/// The multiples of the Poisson variance that need no cause in the sequence: a fragment counted once, or twice.
-/// Each has a margin below and above, which holds in 500 kb bins. Fewer bins measure the variance less well.
+/// The multiples of the Poisson variance that counting alone gives: 1, or 2 where both mates are counted. Each has a
+/// margin below and above for 500 kb bins. The margins widen with the bins, since fewer bins measure a variance less
+/// well.
 const PLAIN_DISPERSIONS: [(f32, Range<f32>); 2] = [(1.0, -1.0..0.2), (2.0, -0.2..0.3)];
 /// The counting noise of five billion fragments, in 500 kb bins.
 const LEAST_NOISE: f32 = 0.001;
@@ -115,7 +117,7 @@ pub(super) fn check(coverage: &Coverage, profile: &Profile, signature: &Signatur
     let measured = FitStatistics::of(profile);
     let poisson = poisson_variance(coverage, profile);
     let excess = (profile.noise.powi(2) - COUNTING_VARIANCE * poisson).max(0.0).sqrt();
-    // Real unevenness follows GC and the shared background.
+    // In a real sample, variance beyond counting follows GC or the plasma background. In shuffled bins it does not.
     let (dispersion, doubt) = (profile.noise.powi(2) / poisson, (profile.grid.coarseness() as f32).sqrt());
     let plain =
         PLAIN_DISPERSIONS.iter().any(|(multiple, margins)| margins.contains(&((dispersion - multiple) / doubt)));

@@ -14,7 +14,8 @@ use crate::profile::{Detail, FOCAL_SDS, Stretch, level_sd};
 
 /// The width of a typical amplicon. A gene's least visible copy number is that of an event this wide around it.
 const TYPICAL_WIDTH: u32 = 500_000;
-/// A gene is neutral only if this many copies, or twice an amplification's if that is more, would have shown.
+/// A gene is called neutral only if the sample could have shown this many copies of it, or twice the threshold of
+/// amplification if that is more.
 const MUST_SHOW: f64 = 12.0;
 /// A segment's direction is a gene's from this confidence.
 const CONFIDENT: f64 = 0.8;
@@ -178,7 +179,7 @@ impl<'a> GeneCaller<'a> {
         let least_visible = normal.and_then(|normal| self.least_visible(place, normal));
         let measured = GeneCall { least_visible_copies: least_visible.map(|copies| copies as f32), ..measured };
         let Some((solution, normal)) = self.copy_number.solution.zip(normal) else {
-            // The fraction is unknown, but it is 1 at most.
+            // The fraction is unknown, but even a fraction of 1 gives a lower bound on the copies.
             let is_strong = is_covered
                 && !is_common
                 && amplicons::is_strong(
@@ -198,7 +199,7 @@ impl<'a> GeneCaller<'a> {
             && stretch.place.width() <= WIDEST_BUMP
             && around.max(stretch.ratio / around) < 1.0 + HIGHEST_BUMP;
         let status = match self.status(&stretch, bin, &solution, normal) {
-            // An amplicon has the whole gene, and a pile-up in one intron does not.
+            // A real amplicon covers most of the gene. A pile-up in one intron does not.
             Status::Amplified if !is_covered => Status::Undetermined,
             Status::Amplified | Status::Gain if is_bump => Status::Undetermined,
             _ if is_common => Status::Undetermined,
@@ -252,7 +253,7 @@ impl<'a> GeneCaller<'a> {
             }
             _ if stands_out && excess > 0.5 => Status::Gain,
             _ if stands_out && excess < -0.5 => Status::Loss,
-            // The segment's call is the gene's, unless the gene's own stretch leans the other way.
+            // The gene takes its segment's call, if its own stretch agrees.
             Some(Direction::Gain) if excess > 0.2 => Status::Gain,
             Some(Direction::Loss) if excess < -0.2 => Status::Loss,
             Some(Direction::Neutral) if excess.abs() < 0.5 => Status::Neutral,
@@ -265,7 +266,7 @@ impl<'a> GeneCaller<'a> {
     fn least_visible(&self, gene: Bin, normal: u32) -> Option<f64> {
         let margin = TYPICAL_WIDTH.saturating_sub(gene.width()) / 2;
         let event = Bin { start: gene.start.saturating_sub(margin), end: gene.end.saturating_add(margin), ..gene };
-        // Fine bins are read together. A wide one dilutes the event.
+        // The least shift that these bins would show, allowing for a wide bin's dilution of the event.
         let shown = |bins: std::ops::Range<usize>| {
             let bins = &self.detail.0[bins];
             let weight: f32 = bins.iter().map(|bin| bin.weight).sum();

@@ -17,10 +17,11 @@ use std::sync::Arc;
 
 use serde::Serialize;
 
-pub use amplicons::Amplicon;
+pub(crate) use amplicons::Amplicon;
 pub use choice::NoSuchSolution;
 pub use diagnostics::{Diagnostics, Placement};
-pub use fit_check::{FitStatistics, Misfit};
+pub(crate) use fit_check::FitStatistics;
+pub use fit_check::Misfit;
 pub use genes::{GeneCall, GeneCaller, Status};
 pub use modes::Mode;
 pub use normal::{Normal, NormalFlag};
@@ -33,7 +34,7 @@ use crate::profile::{Corrector, Detail, Event, Measurement, Profile, Sequencing,
 use signature::Signature;
 
 /// The cells along each side of the posterior's grid, from which its peaks are read.
-pub const GRID_CELLS: usize = 64;
+pub(crate) const GRID_CELLS: usize = 64;
 /// Ploidy counts as measured when its interval is under this share of the prior's width.
 const INFORMATIVE_WIDTH: f64 = 0.6;
 /// With no control to show the background of off-target reads, less tumour than this cannot be told from it.
@@ -132,6 +133,7 @@ impl<'m> Estimator<'m> {
     }
 
     /// Corrects with a panel's templates as well.
+    #[doc(hidden)]
     pub fn with_templates(model: &'m Model, more: &Templates) -> Self {
         Estimator {
             model,
@@ -162,7 +164,7 @@ impl<'m> Estimator<'m> {
     }
 
     /// The correction that samples go through.
-    pub fn corrector(&self) -> &Corrector {
+    pub(crate) fn corrector(&self) -> &Corrector {
         &self.corrector
     }
 
@@ -196,7 +198,7 @@ impl<'m> Estimator<'m> {
     }
 
     /// The result for a profile that is already corrected, with no fit check.
-    pub fn estimate_profile(&self, name: String, profile: Profile) -> Estimate {
+    pub(crate) fn estimate_profile(&self, name: String, profile: Profile) -> Estimate {
         self.conclude(name, profile, Vec::new(), Sex::Unknown)
     }
 

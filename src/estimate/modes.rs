@@ -22,13 +22,13 @@ pub struct Mode {
 
 impl JointGrid {
     /// The fraction and ploidy in the middle of a cell.
-    pub fn centre(&self, row: usize, column: usize) -> (f64, f64) {
+    pub(crate) fn centre(&self, row: usize, column: usize) -> (f64, f64) {
         let middle = |edges: &[f64], cell: usize| (edges[cell] + edges[cell + 1]) / 2.0;
         (middle(&self.fraction_edges, row), middle(&self.ploidy_edges, column))
     }
 
     /// `mass`, blurred by about a cell. This hides the steps between the slices that the grid is summed from.
-    pub fn smoothed(&self) -> Vec<Vec<f64>> {
+    pub(crate) fn smoothed(&self) -> Vec<Vec<f64>> {
         // Blurs along the rows and transposes, so that two passes blur both ways.
         let pass = |rows: &[Vec<f64>]| -> Vec<Vec<f64>> {
             let blurred = |row: &Vec<f64>, at: usize| {

@@ -22,7 +22,7 @@ pub struct Interval {
 
 impl Interval {
     /// From a distribution's quantile function.
-    pub fn from_quantiles(quantile: impl Fn(f64) -> f64) -> Interval {
+    pub(crate) fn from_quantiles(quantile: impl Fn(f64) -> f64) -> Interval {
         Interval { median: quantile(0.5), low: quantile(0.025), high: quantile(0.975) }
     }
 
@@ -49,6 +49,7 @@ pub struct Posterior(pub(super) Prediction);
 
 impl Posterior {
     /// The network's posterior for one sample.
+    #[doc(hidden)]
     pub fn of(network: &Network, features: &Features) -> Posterior {
         Posterior(network.predict(features, SLICES))
     }
@@ -88,7 +89,7 @@ impl Posterior {
     }
 
     pub(super) fn fraction_quantile_at(&self, ploidy: f64, share: f64) -> f64 {
-        // Within 5%, as a ploidy from elsewhere is no more exact. The floor leaves the whole posterior if none fits.
+        // A given ploidy is taken as exact to 5%. If no slice fits it, the small constant weighs them all alike.
         let weight = |slice: &Spline| slice.cdf(1.05 * ploidy) - slice.cdf(0.95 * ploidy) + 1e-9;
         let weights: Vec<f64> = self.0.ploidy.iter().map(weight).collect();
         let (mut left, mut slices) = (share * weights.iter().sum::<f64>(), 0.0);

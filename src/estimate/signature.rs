@@ -26,7 +26,8 @@ impl Signature {
         }
     }
 
-    /// GC, its square, the background, mappability and the residual, per autosomal 500 kb bin. GC is NaN where there is no sequence.
+    /// GC, its square, the background, mappability and the residual, per autosomal 500 kb bin. GC is NaN where there is
+    /// no sequence.
     fn probes(&self, build: Build) -> &[[f32; PROBES]] {
         self.probes[build as usize].get_or_init(|| {
             let to = Grid::finest(build);

@@ -84,7 +84,7 @@ impl Build {
     }
 
     /// What precedes a chromosome's name in the build's usual references, ichorCNA's among them.
-    pub fn contig_prefix(self) -> &'static str {
+    pub(crate) fn contig_prefix(self) -> &'static str {
         if self == Build::Hg38 { "chr" } else { "" }
     }
 

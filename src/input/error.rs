@@ -62,10 +62,11 @@ pub enum Fault {
     )]
     TooLittleGenome { percent: usize },
     #[error(
-        "only {percent:.1}% of the reads lie off target: this is amplicon sequencing, which has no off-target reads, or a \
-         file that was cut to its targets; give all reads of a hybrid-capture or whole-genome library"
+        "only {} of the reads lie off target: this is amplicon sequencing, which has no off-target reads, or a \
+         file that was cut to its targets; give all reads of a hybrid-capture or whole-genome library",
+        crate::numeric::percent(*share, 1)
     )]
-    NoOffTarget { percent: f64 },
+    NoOffTarget { share: f64 },
     #[error("its normal, {0}")]
     Normal(Box<InputError>),
     #[error("it is {own}, and its normal is {normal}; give both in one build")]

@@ -15,7 +15,7 @@ mod reads;
 mod sample;
 mod stream;
 mod sufficiency;
-pub mod table;
+pub(crate) mod table;
 #[cfg(test)]
 mod tests;
 
@@ -35,9 +35,8 @@ pub use cohort::{
 pub use error::{Fault, InputError};
 pub use fine::{FINE_BIN, FINEST_READ_BIN, FineBins};
 pub use genes::read_genes;
-pub use reads::LONGEST_FRAGMENT;
 pub use sample::{Coverage, ReadStats, Sample, Unit};
-pub use sufficiency::MIN_READS;
+pub(crate) use sufficiency::MIN_READS;
 
 use crate::genome::{Build, Chrom, Sex};
 use lines::Lines;

@@ -114,7 +114,7 @@ pub struct ReadStats {
 
 impl ReadStats {
     /// The median fragment length, and the share under 150 bp, before any size selection. `None` with no lengths.
-    pub fn length_summary(&self) -> Option<(u32, f64)> {
+    pub(crate) fn length_summary(&self) -> Option<(u32, f64)> {
         let (total, mut below) = (self.fragment_lengths.iter().sum::<u64>(), 0);
         let median = self.fragment_lengths.iter().position(|count| {
             below += count;

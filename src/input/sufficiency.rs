@@ -14,7 +14,7 @@ pub(super) fn check_sample(sample: &Sample) -> Result<(), Fault> {
     let has_reads = sample.reads.as_ref().is_none_or(|reads| reads.records >= MIN_READS);
     match sample.capture.as_ref().and_then(|capture| capture.usable_share).filter(|_| has_reads) {
         Some(share) if share < LEAST_OFF_TARGET || checked.is_err() && share < 5.0 * LEAST_OFF_TARGET => {
-            Err(Fault::NoOffTarget { percent: 100.0 * share })
+            Err(Fault::NoOffTarget { share })
         }
         _ => checked,
     }

@@ -1,31 +1,31 @@
 //! The posterior estimator: input features, the encoder, the spline flow and the model file.
 
 mod architecture;
-mod cpu;
+pub(crate) mod cpu;
 mod device;
 mod error;
-mod features;
+pub(crate) mod features;
 #[cfg(feature = "gpu")]
-mod gpu;
-mod graph;
+pub(crate) mod gpu;
+pub(crate) mod graph;
 mod lattice;
-mod model;
-mod objective;
+pub(crate) mod model;
+pub(crate) mod objective;
 mod outliers;
-mod resnet;
-mod spline;
+pub(crate) mod resnet;
+pub(crate) mod spline;
 #[cfg(test)]
 mod tests;
 
 pub use architecture::Architecture;
-pub use cpu::CpuGraph;
+pub(crate) use cpu::CpuGraph;
 pub use device::Device;
 pub use error::DeviceError;
-pub use features::Features;
+pub(crate) use features::Features;
 #[cfg(feature = "gpu")]
-pub use gpu::Gpu;
-pub use graph::{Graph, Layer};
+pub(crate) use gpu::Gpu;
+pub(crate) use graph::{Graph, Layer};
 pub use model::{Calibration, Model, Provenance};
-pub use objective::{Example, Prediction};
-pub use resnet::Network;
-pub use spline::{Scale, Spline};
+pub(crate) use objective::{Example, Prediction};
+pub(crate) use resnet::Network;
+pub(crate) use spline::{Scale, Spline};

@@ -12,10 +12,12 @@ use crate::profile::{Preprocessing, Sequencing, Templates};
 #[derive(Clone, Debug)]
 pub struct Model {
     /// The weights.
+    #[doc(hidden)]
     pub network: Network,
     /// The preprocessing of its training examples, which real samples must get too.
     pub preprocessing: Preprocessing,
     /// The templates and mask that its training examples were corrected with.
+    #[doc(hidden)]
     pub templates: Templates,
     /// The thresholds of the call and the fit check.
     pub calibration: Calibration,

@@ -130,7 +130,7 @@ impl Batch {
     }
 
     /// The batch's mean, which masks its unstable bins, and its leading smooth components.
-    pub fn templates(&self) -> Templates {
+    pub(crate) fn templates(&self) -> Templates {
         let patterns =
             self.patterns.chunks_exact(self.grid.autosomal_bins()).take(1 + self.structured.min(TEMPLATE_COMPONENTS));
         let template = |(index, pattern): (usize, &[f32])| {

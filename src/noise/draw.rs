@@ -73,7 +73,7 @@ impl Batch {
     }
 
     /// A control's log2 background times `strength`, without counting noise.
-    pub fn draw_background(&self, strength: f32, settings: &NoiseSettings, rng: &mut Rng) -> Vec<f32> {
+    pub(crate) fn draw_background(&self, strength: f32, settings: &NoiseSettings, rng: &mut Rng) -> Vec<f32> {
         let mut log2 = self.core(self.structured, settings, rng);
         log2.iter_mut().for_each(|z| *z *= strength * self.scale);
         add_spikes(&mut log2, 0.06, settings, rng);
@@ -81,7 +81,7 @@ impl Batch {
     }
 
     /// The paper's draw: every component, white noise and spikes, scaled to the log2 SD of `reads`.
-    pub fn draw_at_depth(&self, reads: f32, settings: &NoiseSettings, rng: &mut Rng) -> Vec<f32> {
+    pub(crate) fn draw_at_depth(&self, reads: f32, settings: &NoiseSettings, rng: &mut Rng) -> Vec<f32> {
         let mut z = self.core(self.components(), settings, rng);
         let white = self.residual / NORMAL_99 * log_normal(rng, settings.white);
         add_scaled(&mut z, white, &normals(rng, self.grid.autosomal_bins()));

@@ -3,7 +3,7 @@
 mod artefacts;
 mod batch;
 mod draw;
-mod losses;
+pub(crate) mod losses;
 mod mixture;
 mod pca;
 
@@ -11,10 +11,10 @@ use std::path::{Path, PathBuf};
 
 use rayon::prelude::*;
 
-pub use artefacts::Artefacts;
+pub(crate) use artefacts::Artefacts;
 pub use batch::{Batch, MIN_CONTROLS};
 pub use draw::NoiseSettings;
-pub use losses::Losses;
+pub(crate) use losses::Losses;
 pub(crate) use pca::components;
 
 use crate::archive::{ArrayReader, ArrayWriter, Stored};
@@ -75,6 +75,7 @@ impl NoiseModel {
     }
 
     /// The templates of every batch, except those of the lab named by `without`.
+    #[doc(hidden)]
     pub fn templates(&self, without: Option<&str>) -> Templates {
         let kept = self.batches.iter().filter(|batch| Some(batch.lab()) != without);
         Templates(kept.flat_map(|batch| batch.templates().0).collect())

@@ -74,7 +74,8 @@ impl Panel {
             panel = panel.with_totals();
         }
         if let Some(capture) = capture {
-            let some: Vec<&Sample> = samples.iter().copied().step_by(samples.len().div_ceil(ENOUGH_LIBRARIES)).collect();
+            let some: Vec<&Sample> =
+                samples.iter().copied().step_by(samples.len().div_ceil(ENOUGH_LIBRARIES)).collect();
             let assay = Assay::with_panel(estimator.model(), panel.clone())?;
             let left_out = |sample: &&Sample| assay.leaving_out(sample).corrector().correct(&sample.coverage);
             let profiles: Vec<Profile> = some.par_iter().map(left_out).collect();

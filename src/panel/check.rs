@@ -6,7 +6,7 @@ use statrs::distribution::{Beta, ContinuousCDF};
 
 use crate::estimate::{Call, Estimate, Misfit};
 use crate::genome::Chrom;
-use crate::numeric::{known, mean, median};
+use crate::numeric::{known, mean, median, percent};
 
 /// What became of a control.
 #[derive(Clone, Debug, PartialEq)]
@@ -33,7 +33,7 @@ impl fmt::Display for Verdict {
             Verdict::Flattened => f.write_str("kept, less its segments"),
             Verdict::Failed(misfit) => write!(f, "set aside: {misfit}"),
             Verdict::Copy(first) => write!(f, "set aside: the same data as {first}"),
-            Verdict::LikeCancer(fraction) => write!(f, "set aside: looks like cancer, at {:.1}%", 100.0 * fraction),
+            Verdict::LikeCancer(fraction) => write!(f, "set aside: looks like cancer, at {}", percent(*fraction, 1)),
         }
     }
 }

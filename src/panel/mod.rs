@@ -1,6 +1,6 @@
 //! A lab's own cancer-free controls or quietest patients, as more templates for the background fit.
 //!
-//! The first is the controls' mean after the model's own correction. Its strength is fitted to
+//! The first template is the controls' mean after the model's own correction. Its strength is fitted to
 //! each sample, so a mean that is mostly the counting noise of a few controls gets little weight.
 
 mod assay;
@@ -74,7 +74,7 @@ pub struct Panel {
     extends: String,
     /// Whether the file holds `removed`. Those of ctfrac 0.2.0 do not.
     has_removed: bool,
-    /// The mean background that this correction took from them, per autosomal bin.
+    /// The mean background that those templates removed from them, per autosomal bin.
     #[serde(skip)]
     removed: Vec<f32>,
     controls: Vec<Control>,
@@ -104,7 +104,7 @@ impl Panel {
     }
 
     /// Which of [`Panel::controls`] are the sample itself, its normal, or other draws of its patient.
-    pub fn own_controls(&self, sample: &Sample) -> Vec<usize> {
+    pub(crate) fn own_controls(&self, sample: &Sample) -> Vec<usize> {
         let fingerprint = sample.coverage.fingerprint();
         let normal = sample.normal.as_ref().map(|normal| normal.coverage.fingerprint());
         let patients = [self.draws.get(&fingerprint), sample.patient.as_ref()];
@@ -132,7 +132,7 @@ impl Panel {
     }
 
     /// The templates to add to the model's, with the controls at `without` left out.
-    pub fn templates(&self, without: &[usize]) -> Templates {
+    pub(crate) fn templates(&self, without: &[usize]) -> Templates {
         let mean = self.mean(without);
         if without.iter().map(|&index| self.controls[index].agreement(&mean)).sum::<f32>() < 0.0 {
             return Templates::default();
@@ -168,7 +168,8 @@ impl Panel {
         totals.iter().map(|&(sum, weight)| (sum / weight.max(usual)) as f32).collect()
     }
 
-    /// What `model` needs beside [`Panel::templates`]: if it is not the panel's own, the background that that one removed.
+    /// The templates that `model` needs beside the panel's own. A model other than the one that built the panel also
+    /// needs the background that was removed from the controls then.
     fn bridge_to(&self, model: &Model) -> Result<Templates, PanelError> {
         if self.extends == templates_fingerprint(&model.templates) || self.extends == TEMPLATES_OF_0_2_0 {
             return Ok(Templates::default());
@@ -198,8 +199,9 @@ impl Panel {
 }
 
 impl Control {
-    /// How far the others' mean follows this control from bin to bin. It is negative when the model's templates were
-    /// fitted to these controls: their residuals then sum to 0, and the others would cancel this one's noise.
+    /// The covariance of this control's bin-to-bin changes with those of the `others`' mean. It is negative if the
+    /// model's templates were fitted to these same controls, since their residuals then sum to 0. The others' mean
+    /// would then cancel this control's counting noise, and must not be used.
     fn agreement(&self, others: &[f32]) -> f32 {
         let steps = self.log2.windows(2).zip(others.windows(2));
         let products = steps.map(|(own, others)| (own[1] - own[0]) * (others[1] - others[0]));

@@ -49,7 +49,8 @@ fn level_at(tile: Tile, profile: &Profile) -> Option<f32> {
 impl OnTarget {
     /// From those of a panel's `samples` that have on-target reads, with their off-target `profiles`.
     pub fn of(samples: &[&Sample], profiles: &[Profile]) -> OnTarget {
-        let each = samples.iter().zip(profiles).filter_map(|(sample, profile)| Some((sample.capture.as_ref()?, profile)));
+        let each =
+            samples.iter().zip(profiles).filter_map(|(sample, profile)| Some((sample.capture.as_ref()?, profile)));
         let libraries: Vec<_> = each.filter(|(capture, _)| !capture.on_target.is_empty()).collect();
         let widest = libraries.iter().map(|library| &library.0.on_target).max_by_key(|tiles| tiles.len());
         let tiles: Vec<Tile> = widest.into_iter().flatten().map(|&(tile, _)| tile).collect();

@@ -18,12 +18,13 @@ const MAX_MEMBERS: usize = 300;
 const ROUNDS: usize = 3;
 
 impl Panel {
-    /// Learns the background from draws that may hold tumour. A draw with no [`Sample::patient`] is a patient's only one.
+    /// Learns the background from draws that may hold tumour. A draw with no [`Sample::patient`] is a patient's only
+    /// one.
     pub fn from_patients(model: &Model, samples: &[Sample]) -> Result<Built, PanelError> {
         let mut candidates = Candidates::screen(model, samples, Members::Quiet)?;
         let usable = candidates.kept().ok().filter(|usable| count_patients(samples, usable) >= MIN_CONTROLS);
         let usable = usable.ok_or(PanelError::TooFewPatients)?;
-        // Undetected tumour is in the noisier half too, so only the quieter half serves.
+        // Draws with a little undetected tumour read higher, so only the half that read lowest are used.
         let quietest = |readings: &[Reading], mut among: Vec<usize>| {
             among.sort_by(|&a, &b| {
                 readings[a]

@@ -1,7 +1,7 @@
 //! The regression that finds one sample's background.
 //!
-//! A tumour is constant over long stretches and the background is not. So the fit gives each
-//! stretch its own free level, and learns the coefficients only from the wiggles inside them.
+//! A tumour's ratio is constant over long runs of bins, and the background is not. So each run has an intercept of its
+//! own, and only the deviations inside the runs decide the coefficients.
 
 use std::ops::Range;
 
@@ -14,36 +14,36 @@ use super::pieces::{arms, partition};
 use crate::numeric::{Matrix, mean, multiply_gram, neighbour_noise};
 
 /// The first fit, before any breakpoint is known, takes the tumour as constant over this many 500 kb bins.
-const FIRST_STRETCH: usize = 20;
-/// No background moves a bin further than this from its stretch, in log2.
-const MAX_WIGGLE: f32 = 0.6;
+const FIRST_RUN: usize = 20;
+/// No background moves a bin further than this from the mean of its run, in log2.
+const MAX_DEVIATION: f32 = 0.6;
 
-/// The log2 background at every bin of the grid, from the `log2` of the rising autosomal bins `observed`.
+/// The log2 background at every bin of the grid, from the `log2` of the autosomal bins `observed`, in order.
 ///
-/// Fits twice: on short stretches, then on the longer ones between the breakpoints that this reveals.
+/// Fits twice: on short runs, then on the longer ones between the breakpoints that this reveals.
 pub(super) fn fit(design: &Design, observed: &[usize], log2: &[f32]) -> Vec<f32> {
     let (regression, grid) = (Regression::new(design, observed), design.grid);
-    let (arms, length) = (arms(observed, grid), (FIRST_STRETCH / grid.coarseness()).max(4));
+    let (arms, length) = (arms(observed, grid), (FIRST_RUN / grid.coarseness()).max(4));
     let split = |arm: Range<usize>| arm.clone().step_by(length).map(move |start| start..arm.end.min(start + length));
-    let stretches: Vec<_> = arms.iter().cloned().flat_map(split).collect();
+    let runs: Vec<_> = arms.iter().cloned().flat_map(split).collect();
     let mut target = log2.to_vec();
-    clip_to_stretches(&mut target, &stretches, MAX_WIGGLE);
-    let first = regression.fit(&target, &stretches, neighbour_noise(log2));
+    clip_to_runs(&mut target, &runs, MAX_DEVIATION);
+    let first = regression.fit(&target, &runs, neighbour_noise(log2));
 
     let mut residual: Vec<f32> = log2.iter().zip(observed).map(|(value, &bin)| value - first[bin]).collect();
     let noise = neighbour_noise(&residual).max(MIN_NOISE);
     despike(&mut residual, noise, grid);
-    let stretches = partition(&residual, &arms, noise);
+    let runs = partition(&residual, &arms, noise);
     // One step of Huber's robust regression: outliers are pulled in to the first fit.
-    clip_to_stretches(&mut residual, &stretches, 3.0 * noise);
+    clip_to_runs(&mut residual, &runs, 3.0 * noise);
     residual.iter_mut().zip(observed).for_each(|(value, &bin)| *value += first[bin]);
-    regression.fit(&residual, &stretches, noise)
+    regression.fit(&residual, &runs, noise)
 }
 
-fn clip_to_stretches(values: &mut [f32], stretches: &[Range<usize>], limit: f32) {
-    for stretch in stretches {
-        let centre = mean(&values[stretch.clone()]);
-        values[stretch.clone()].iter_mut().for_each(|value| *value = (*value - centre).clamp(-limit, limit));
+fn clip_to_runs(values: &mut [f32], runs: &[Range<usize>], limit: f32) {
+    for run in runs {
+        let centre = mean(&values[run.clone()]);
+        values[run.clone()].iter_mut().for_each(|value| *value = (*value - centre).clamp(-limit, limit));
     }
 }
 
@@ -63,17 +63,17 @@ impl<'a> Regression<'a> {
         Regression { design, observed, gram }
     }
 
-    /// The background at every bin. `log2` and `stretches` are over the observed bins, and
+    /// The background at every bin. `log2` and `runs` are over the observed bins, and
     /// `noise` sets how far the coefficients' prior pulls them to 0.
-    fn fit(&self, log2: &[f32], stretches: &[Range<usize>], noise: f32) -> Vec<f32> {
+    fn fit(&self, log2: &[f32], runs: &[Range<usize>], noise: f32) -> Vec<f32> {
         let regressors = &self.design.regressors;
         let (terms, width, unit) = (regressors.units.len(), regressors.width(), |at| f64::from(regressors.units[at]));
-        let mut wiggles = log2.to_vec();
-        for stretch in stretches {
-            let centre = mean(&log2[stretch.clone()]);
-            wiggles[stretch.clone()].iter_mut().for_each(|value| *value -= centre);
+        let mut deviations = log2.to_vec();
+        for run in runs {
+            let centre = mean(&log2[run.clone()]);
+            deviations[run.clone()].iter_mut().for_each(|value| *value -= centre);
         }
-        let (products, levels) = regressors.sums(self.observed, &wiggles, stretches);
+        let (products, levels) = regressors.sums(self.observed, &deviations, runs);
         let mut gram = self.gram.clone();
         multiply_gram(&mut gram, 1.0, -1.0, Matrix::new(&levels, width));
 

@@ -112,7 +112,7 @@ impl Corrector {
 }
 
 impl Profile {
-    /// Splits the rising `bins` into pieces, and labels the focal ones, which take no part in that.
+    /// Splits the sorted `bins` into pieces, and labels the focal ones, which take no part in that.
     fn add_pieces(&mut self, bins: &[usize], noise: f32) {
         let mut smooth = gather(&self.log2, bins);
         despike(&mut smooth, noise, self.grid);

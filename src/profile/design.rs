@@ -5,7 +5,7 @@ use super::{Mask, Preprocessing, Templates};
 use crate::genome::{Grid, Projection, Tracks};
 use crate::numeric::{gather, mean};
 
-/// A coarse bin survives this share of unstable parts, which it dilutes.
+/// A coarse bin is masked only if more than this share of it is unstable, since the rest dilutes a small part.
 const MAX_UNSTABLE_SHARE: f32 = 0.25;
 
 /// Everything about the fit that does not depend on the sample.

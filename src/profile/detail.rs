@@ -1,6 +1,6 @@
-//! A profile at the finest resolution that its input has, with every bin that says anything, each with its own doubt.
+//! A profile at the finest resolution that its input has, with a variance for each bin.
 //!
-//! The estimate can do without a masked bin. A gene cannot, and ERBB2, CCND1 and MYCN all lie in one.
+//! Masked bins are kept, with a larger variance, since ERBB2, CCND1 and MYCN each lie in one.
 
 use std::ops::Range;
 
@@ -33,14 +33,14 @@ pub struct Detail(pub Vec<Measurement>);
 
 impl Detail {
     /// From the `fine` bins if there are any with enough reads, and otherwise from the profile's own.
-    pub fn of(profile: &Profile, fine: Option<&FineBins>) -> Detail {
+    pub(crate) fn of(profile: &Profile, fine: Option<&FineBins>) -> Detail {
         fine.and_then(|fine| Detail::of_fine(profile, fine)).unwrap_or_else(|| {
             Detail((0..profile.grid.range(Chrom::X).end).filter_map(|bin| profile.measurement(bin)).collect())
         })
     }
 
     /// The profile's own bins, with the measurements of some narrower places, which are in order, laid over them.
-    pub fn overlaid(profile: &Profile, narrower: &[Measurement]) -> Detail {
+    pub(crate) fn overlaid(profile: &Profile, narrower: &[Measurement]) -> Detail {
         let (mut bins, mut narrower) = (Vec::new(), narrower.iter().peekable());
         for (index, whole) in profile.grid.bins().enumerate().take(profile.grid.range(Chrom::X).end) {
             let (own, mut from) = (profile.measurement(index), whole.start);
@@ -60,7 +60,7 @@ impl Detail {
     }
 
     /// The indices of the bins that overlap `place`.
-    pub fn overlapping(&self, place: Bin) -> Range<usize> {
+    pub(crate) fn overlapping(&self, place: Bin) -> Range<usize> {
         let first = self.0.partition_point(|bin| (bin.place.chrom, bin.place.end) <= (place.chrom, place.start));
         first..self.0.partition_point(|bin| (bin.place.chrom, bin.place.start) < (place.chrom, place.end)).max(first)
     }
@@ -82,7 +82,7 @@ impl Detail {
                 let unshared = f32::from(profile.masks[coarse].is_some()) * gc;
                 rows.push([1.0, gc, gc * gc, gc * gc * gc, lost, lost * gc, unrated, residual, shared, unshared]);
                 left.push(log2(reads / place.width() as f32 / level));
-                // What is left of training controls' bins after this fit, beyond the usual.
+                // The extra SD that poorly mapped bins have in the training controls, after this fit.
                 let doubt = (0.25 * unrated).hypot(0.6 * (0.75 - mappability).max(0.0));
                 bins.push((place, level, doubt));
             }
@@ -123,8 +123,8 @@ fn remove_background(rows: &[[f32; TERMS]], values: &mut [f32], fitted: &[usize]
 }
 
 impl Profile {
-    /// One of the grid's bins, unless it says nothing. A masked bin has much more doubt than the others.
-    pub fn measurement(&self, bin: usize) -> Option<Measurement> {
+    /// One of the grid's bins, unless it holds no information. A masked bin has a much larger variance than the others.
+    pub(crate) fn measurement(&self, bin: usize) -> Option<Measurement> {
         let (grid, ratio) = (self.grid, exp2(self.log2[bin]));
         let weight = match self.masks[bin] {
             // What is left of a pile-up can raise one off-target bin far beyond the usual noise.

@@ -1,4 +1,4 @@
-//! Long stretches with next to no reads, as in a BAM that was cut to regions and kept stray mates.
+//! Long regions with next to no reads, as in a BAM that was cut to regions and kept stray mates.
 //!
 //! They are found before the background fit, since they would bend it and the profile's centre.
 
@@ -7,15 +7,15 @@ use super::{Event, EventKind};
 use crate::genome::Grid;
 use crate::numeric::{exp2, gather, mean, weighted_median};
 
-/// No tumour takes a long stretch this far under the usual level, in log2: that is one copy among twelve.
+/// No tumour takes a long region this far under the usual level, in log2: that is one copy among twelve.
 const EMPTY_LOG2: f32 = -3.0;
 /// A tumour's cells do not survive losing this many bases of both copies.
 const MIN_BASES: usize = 15_000_000;
 
-/// The dropouts among the rising bins `observed`.
+/// The dropouts among the sorted bins `observed`.
 pub(super) fn find(log2: &[f32], observed: &[usize], grid: Grid) -> Vec<Event> {
     let (values, least) = (gather(log2, observed), MIN_BASES.div_ceil(grid.bin_size() as usize));
-    // The level at which half of the reads lie, so that it holds when most of the genome is empty.
+    // A median weighted by reads, which finds the usual level even when most of the genome is empty.
     let levels: Vec<f32> = values.chunks(2 * least).map(mean).collect();
     let top = levels.iter().copied().fold(f32::MIN, f32::max);
     let usual = weighted_median(levels.iter().map(|&level| (level, exp2(level - top))));

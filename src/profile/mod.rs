@@ -17,20 +17,21 @@ mod scan;
 mod sequence;
 mod sequencing;
 mod sex;
-mod templates;
+pub(crate) mod templates;
 mod values;
 mod view;
 
-pub use correct::Corrector;
+pub(crate) use correct::Corrector;
 pub use detail::{Detail, Measurement};
 pub use event::{Event, EventKind, Variant};
-pub use focal::{despike, is_wild};
+pub(crate) use focal::{despike, is_wild};
 pub use pieces::Piece;
-pub use scan::{FOCAL_SDS, Stretch, level_sd};
-pub use sequence::{Preprocessing, gc_score};
+pub(crate) use scan::{FOCAL_SDS, Stretch, level_sd};
+pub use sequence::Preprocessing;
+pub(crate) use sequence::gc_score;
 pub use sequencing::Sequencing;
 pub use sex::SexEvidence;
-pub use templates::{Template, Templates};
+pub(crate) use templates::{Template, Templates};
 pub use values::{Log2Ratios, Ratios};
 pub use view::View;
 
@@ -70,19 +71,19 @@ impl Profile {
     }
 
     /// A bin's log2 ratio, or NaN if it is masked.
-    pub fn unmasked_log2(&self, bin: usize) -> f32 {
+    pub(crate) fn unmasked_log2(&self, bin: usize) -> f32 {
         if self.masks[bin].is_none() { self.log2[bin] } else { f32::NAN }
     }
 
     /// The RMS of the background over the autosomal bins that a sample can have.
-    pub fn background_rms(&self) -> f32 {
+    pub(crate) fn background_rms(&self) -> f32 {
         let bins = self.background.iter().zip(&self.masks).take(self.grid.autosomal_bins());
         let mappable = bins.filter(|(_, mask)| matches!(mask, None | Some(Mask::NoData)));
         crate::numeric::average(mappable.map(|(value, _)| f64::from(value * value))).sqrt() as f32
     }
 
     /// The share of the measured autosomal bins that are [focal](EventKind::Focal).
-    pub fn spike_share(&self) -> f32 {
+    pub(crate) fn spike_share(&self) -> f32 {
         let spikes = self.events.iter().filter(|event| event.kind == EventKind::Focal && event.chrom.is_autosome());
         spikes.count() as f32 / self.autosomal_pieces().iter().map(|piece| piece.measured).sum::<usize>().max(1) as f32
     }

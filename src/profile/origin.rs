@@ -18,14 +18,15 @@ const LEAST_SHIFT: f32 = 0.02;
 const LEAST_SDS: f32 = 5.0;
 const DRIFT: f32 = 0.003;
 
-/// The readings of the genome: no step, then steps even in the logarithm. Plasma always holds some healthy DNA, so none reaches a half.
-const READINGS: usize = 64;
+/// The hypotheses about the genome: no tumour step, then steps evenly spaced in the logarithm. Plasma always holds some
+/// healthy DNA, so no step reaches a half.
+const HYPOTHESES: usize = 64;
 const STEP_RANGE: Range<f32> = 0.01..0.475;
-/// The prior odds of a tumour whose steps show, but in as few runs as the other causes make.
+/// The prior odds that a genome with only a few such runs has a tumour, rather than variants or a blood clone.
 const QUIET_TUMOR_ODDS: f32 = 0.015;
 /// The shares of a tumour's runs that lie one to four steps away. The rest are subclonal or further.
 const ON_STEP: [f32; 4] = [0.56, 0.16, 0.05, 0.03];
-/// How many runs a tumour makes where none is detected, against a sample of which that is not known.
+/// Once no tumour is detected, a tumour is taken to make only this share of its usual number of runs.
 const UNDETECTED: f32 = 0.15;
 /// The relative SD of a run about its step.
 const STEP_SCATTER: f32 = 0.03;
@@ -72,10 +73,10 @@ pub(super) fn other_causes(profile: &Profile, seems_free: bool) -> Vec<Event> {
     // A tumour with many runs has more of any one kind.
     let richness =
         if seems_free { UNDETECTED } else { causes.iter().filter(|cause| cause.1 < 0.1).count().max(1) as f32 };
-    let steps: [f32; READINGS] = std::array::from_fn(step);
+    let steps: [f32; HYPOTHESES] = std::array::from_fn(step);
     let totals: Vec<_> =
         runs.iter().zip(&causes).map(|(run, cause)| densities(run, &steps, richness, cause.1)).collect();
-    let mut log_weights = [log2(QUIET_TUMOR_ODDS / (READINGS - 1) as f32); READINGS];
+    let mut log_weights = [log2(QUIET_TUMOR_ODDS / (HYPOTHESES - 1) as f32); HYPOTHESES];
     log_weights[0] = 0.0;
     for totals in &totals {
         log_weights.iter_mut().zip(totals).for_each(|(log_weight, &total)| *log_weight += log2(total));
@@ -93,19 +94,19 @@ pub(super) fn other_causes(profile: &Profile, seems_free: bool) -> Vec<Event> {
     (0..runs.len()).filter(is_candidate).filter(is_likelier).map(event).collect()
 }
 
-fn step(reading: usize) -> f32 {
-    STEP_RANGE.start * exp2(log2(STEP_RANGE.end / STEP_RANGE.start) * reading as f32 / (READINGS - 1) as f32)
+fn step(hypothesis: usize) -> f32 {
+    STEP_RANGE.start * exp2(log2(STEP_RANGE.end / STEP_RANGE.start) * hypothesis as f32 / (HYPOTHESES - 1) as f32)
 }
 
-/// Under each reading, the density of such runs from the `other` cause, the background and the tumour.
+/// Under each hypothesis, the density of such runs from the `other` cause, the background and the tumour.
 #[multiversion(targets("x86_64+avx512f", "x86_64+avx2"))]
-fn densities(run: &Run, steps: &[f32; READINGS], richness: f32, other: f32) -> [f32; READINGS] {
+fn densities(run: &Run, steps: &[f32; HYPOTHESES], richness: f32, other: f32) -> [f32; HYPOTHESES] {
     let (size, is_focal) = (run.shift.abs(), run.bases.len() as u32 <= LONGEST_FOCAL);
     let falling = |exponent: f32| exp2((-LOG2_E * exponent).max(-40.0));
     let background = 1e-4 + falling(size / DIP) / DIP * if is_focal { 0.3 } else { 0.03 };
     // An amplicon shows even where the tumour is too faint for its steps to.
     let amplicon = if is_focal && run.shift > 0.0 { 0.25 / (size + 0.1) } else { 0.0 };
-    let mut densities = [other + background + richness * amplicon; READINGS];
+    let mut densities = [other + background + richness * amplicon; HYPOTHESES];
     let variance = run.sd.powi(2) + (STEP_SCATTER * size).powi(2);
     // Gains reach further than losses, which end at no copies.
     let (peak, reach) = ((TAU * variance).sqrt().recip(), if run.shift > 0.0 { 2.5 } else { 1.0 });
@@ -151,7 +152,7 @@ fn runs(profile: &Profile, usual: f32) -> Vec<Run> {
 
 /// A run's ratio and its SD, without the two bins at its ends, which the event may only partly cover.
 fn inner_level(profile: &Profile, parts: &[Piece]) -> (f32, f32) {
-    /// The SD that partial cover gives a run with no inner bin.
+    /// The SD of a run of one or two bins, which the event may cover only in part.
     const UNCOVERED: f32 = 0.08;
     /// In a piece of this many bins, the ends hardly count.
     const LONG: usize = 60;
@@ -183,7 +184,7 @@ impl Run {
             let density = 0.375 / sd * (1.0 + ((size - INHERITED_SHIFT) / sd).powi(2) / 4.0).powf(-2.5);
             (EventKind::Inherited(variant), INHERITED_RATE * density)
         });
-        // Even in the logarithm of the shift, from the least up to a half.
+        // Uniform in the logarithm of the shift, from the least up to a half.
         let clone = (self.is_typical_of_blood(build) && (LONE * unrest..0.5).contains(&size))
             .then(|| (EventKind::BloodClone, BLOOD_CLONE_RATE / (size * (0.5 / LEAST_SHIFT).ln())));
         let dropout = (self.shift < -0.6).then_some((EventKind::Dropout, 0.05));

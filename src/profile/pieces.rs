@@ -1,4 +1,4 @@
-//! Splits a profile into stretches of constant level.
+//! Splits a profile into runs of constant level.
 
 use std::ops::Range;
 
@@ -8,7 +8,7 @@ use multiversion::multiversion;
 use crate::genome::{Chrom, Grid};
 use crate::numeric::mean;
 
-/// A stretch of constant ratio.
+/// A run of bins of constant ratio.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Piece {
     /// Its bins, from its first measured one to its last.
@@ -22,7 +22,7 @@ pub struct Piece {
 }
 
 impl Piece {
-    /// The piece of the rising, measured `bins`, of which there is at least one.
+    /// The piece of the sorted, measured `bins`, of which there is at least one.
     pub(crate) fn over(bins: impl ExactSizeIterator<Item = usize> + Clone, ratio: f32, weights: &[f32]) -> Piece {
         let (measured, first) = (bins.len(), bins.clone().next().unwrap_or(0));
         let (last, weight) = bins.fold((first, 0.0), |(_, weight), bin| (bin, weight + weights[bin]));
@@ -30,7 +30,7 @@ impl Piece {
     }
 }
 
-/// The runs of the rising `bins` that lie on one chromosome arm.
+/// The runs of the sorted `bins` that lie on one chromosome arm.
 pub(super) fn arms(bins: &[usize], grid: Grid) -> Vec<Range<usize>> {
     let before = |end: usize| bins.partition_point(|&bin| bin < end);
     let halves = |chrom| {
@@ -49,7 +49,7 @@ const CANDIDATE_Z: f32 = 2.5;
 
 /// The least-squares partition of each arm, none of them empty, with a cost per breakpoint.
 ///
-/// Searching only among likely breakpoints makes it linear in the bins, where the exact search
+/// Only likely breakpoints are tried, which keeps the time linear in the bins. The exact search
 /// would cost more than the rest of the estimate.
 pub(super) fn partition(values: &[f32], arms: &[Range<usize>], noise: f32) -> Vec<Range<usize>> {
     // Each arm is centred, so the running sum is back at 0 at its end.
@@ -66,14 +66,14 @@ pub(super) fn partition(values: &[f32], arms: &[Range<usize>], noise: f32) -> Ve
         }
     }
     SCALES.into_iter().for_each(|scale| mark_candidates(&sums, arms, scale, &mut is_cut));
-    let (mut stretches, mut best) = (Vec::new(), Vec::new());
+    let (mut runs, mut best) = (Vec::new(), Vec::new());
     for arm in arms {
-        let first = stretches.len();
+        let first = runs.len();
         let cuts = memchr_iter(1, &is_cut[arm.start..=arm.end]).map(|cut| arm.start + cut);
-        stretches.extend(choose(&sums, cuts, &mut best));
-        stretches[first..].reverse();
+        runs.extend(choose(&sums, cuts, &mut best));
+        runs[first..].reverse();
     }
-    stretches
+    runs
 }
 
 #[multiversion(targets("x86_64+avx512f", "x86_64+avx2"))]
@@ -97,7 +97,8 @@ fn mark_candidates(sums: &[f32], arms: &[Range<usize>], scale: usize, is_cut: &m
     }
 }
 
-/// The sums are of centred values, so a cut's gain is its squared sum over the two sides' sizes.
+/// The one cut that explains most of an arm. The `sums` are of centred values, so a cut's gain is its squared sum over
+/// the two sides' sizes.
 #[multiversion(targets("x86_64+avx512f", "x86_64+avx2"))]
 fn best_single_cut(sums: &[f32]) -> usize {
     // Positive floats are in the order of their bits, whose largest the compiler can find a vector at a time.
@@ -117,7 +118,7 @@ struct Path {
     previous: usize,
 }
 
-/// Dynamic programming over `cuts`, which include both ends. Gives the stretches last to first.
+/// Dynamic programming over `cuts`, which include both ends. Gives the runs last to first.
 fn choose(sums: &[f32], cuts: impl Iterator<Item = usize>, best: &mut Vec<Path>) -> impl Iterator<Item = Range<usize>> {
     best.clear();
     for cut in cuts {

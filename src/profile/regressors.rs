@@ -8,7 +8,7 @@ use multiversion::multiversion;
 
 use crate::numeric::{Matrix, multiply_gram};
 
-/// The regressors that one pass handles: the shipped model's, and a panel's.
+/// The regressors that one pass handles: enough for the shipped model's and a panel's.
 const BLOCK: usize = 48;
 type Row = [i16; BLOCK];
 
@@ -55,14 +55,13 @@ impl Regressors {
         }
     }
 
-    /// The sum of `rows` times their `weights`, and for each stretch of them its sum over the root of its size.
-    pub fn sums(&self, rows: &[usize], weights: &[f32], stretches: &[Range<usize>]) -> (Vec<f32>, Vec<f32>) {
+    /// The weighted sum of `rows`; and for each run of them, its plain sum divided by the square root of its length.
+    pub fn sums(&self, rows: &[usize], weights: &[f32], runs: &[Range<usize>]) -> (Vec<f32>, Vec<f32>) {
         let count = self.blocks.len();
-        let (mut weighted, mut levels) = (vec![[0.0; BLOCK]; count], vec![[0.0; BLOCK]; count * stretches.len()]);
+        let (mut weighted, mut levels) = (vec![[0.0; BLOCK]; count], vec![[0.0; BLOCK]; count * runs.len()]);
         for (index, block) in self.blocks.iter().enumerate() {
-            for (levels, stretch) in levels.chunks_exact_mut(count).zip(stretches) {
-                levels[index] =
-                    add_rows(block, &rows[stretch.clone()], &weights[stretch.clone()], &mut weighted[index]);
+            for (levels, run) in levels.chunks_exact_mut(count).zip(runs) {
+                levels[index] = add_rows(block, &rows[run.clone()], &weights[run.clone()], &mut weighted[index]);
             }
         }
         (weighted.into_flattened(), levels.into_flattened())

@@ -52,7 +52,7 @@ impl Stretch {
 
 impl Detail {
     /// Every bin, in stretches of one level.
-    pub fn stretches(&self, profile: &Profile) -> Vec<Stretch> {
+    pub(crate) fn stretches(&self, profile: &Profile) -> Vec<Stretch> {
         let piece_of = |bin: &Measurement| {
             let index = profile.grid.index(bin.place.chrom, bin.place.start.midpoint(bin.place.end));
             index.and_then(|index| profile.piece_near(index)).expect("a measurement has a piece near it")
@@ -74,7 +74,7 @@ impl Detail {
         let place = Bin { end: self.0[bins.end - 1].place.end, ..self.0[bins.start].place };
         let Some(window) = self.furthest_window(bins.clone(), level).filter(|window| *window != bins || !is_focal)
         else {
-            // In a short stretch, the level that it was given may be mostly an amplicon's beside it.
+            // A short stretch takes its own mean, since a neighbouring amplicon may have raised its piece's.
             let (own, weight) = self.mean(bins.clone());
             let ratio = if place.width() <= 2 * WIDEST { own } else { level };
             return found.push(Stretch {
@@ -95,7 +95,7 @@ impl Detail {
     }
 
     /// The weighted mean of some bins, and their weight.
-    pub fn mean(&self, bins: Range<usize>) -> (f32, f32) {
+    pub(crate) fn mean(&self, bins: Range<usize>) -> (f32, f32) {
         let (sum, weight) = self.0[bins]
             .iter()
             .fold((0.0, 0.0), |(sum, weight), bin| (sum + bin.weight * bin.ratio, weight + bin.weight));
@@ -106,7 +106,7 @@ impl Detail {
     fn furthest_window(&self, bins: Range<usize>, level: f32) -> Option<Range<usize>> {
         let counting = level_sd(level, 1.0, u32::MAX).powi(2);
         let (mut best, mut furthest) = (0.0, None);
-        // A window starts and ends on a bin that leans its way, which rules out most starts at once.
+        // Only a bin over one SD from the level can start a window, which rules out most starts at once.
         for first in bins.clone().filter(|&at| (self.0[at].ratio - level).powi(2) * self.0[at].weight > counting) {
             let (start, mut sum, mut weight) = (self.0[first].place.start, 0.0, 0.0);
             for (last, bin) in (first..).zip(&self.0[first..bins.end]) {

@@ -42,7 +42,8 @@ fn scaled(track: &[f32], size: f32) -> Vec<f32> {
     track.iter().map(|share| size * share).collect()
 }
 
-/// A quartic in GC, repeats and gaps, and the repeats' products with GC, which tell Alu-rich bins from other GC-rich ones.
+/// A quartic in GC, repeats and gaps, and the repeats' products with GC, which tell Alu-rich bins from other GC-rich
+/// ones.
 fn smooth_terms(tracks: &Tracks) -> Vec<Vec<f32>> {
     let gc_power = |power, size: f32| tracks.gc.iter().map(|&gc| size * gc_score(gc).powi(power)).collect();
     let by_gc = |track: &[f32], typical: f32, power, size: f32| {

@@ -84,7 +84,8 @@ impl SexEvidence {
         SexEvidence { call: shown, shown, ..evidence }
     }
 
-    /// The one sex that fits, if a share `healthy` of the DNA, or more, is from cells with normal X and Y.
+    /// The sex that X and Y show, given that at least a share `healthy` of the DNA is from cells with normal X and Y.
+    /// It is unknown if both sexes fit, or neither.
     fn shown_with(&self, healthy: f32) -> Sex {
         let Some(x) = self.x_log2.map(|log2| 2.0 * log2.exp2()) else { return Sex::Unknown };
         let fits_woman = self.y_copies.is_none_or(|y| y < MOST_Y_IN_A_WOMAN) && x > 2.0 * healthy - X_MARGIN;

@@ -29,14 +29,14 @@ impl Templates {
     }
 
     /// Writes the values, which serialising leaves out.
-    pub fn pack(&self, arrays: &mut ArrayWriter) {
+    pub(crate) fn pack(&self, arrays: &mut ArrayWriter) {
         for (index, template) in self.0.iter().enumerate() {
             arrays.compact(format!("template.{index}"), &template.values);
         }
     }
 
     /// Reads the values back into deserialised templates.
-    pub fn unpack(mut self, arrays: &ArrayReader) -> Result<Templates, String> {
+    pub(crate) fn unpack(mut self, arrays: &ArrayReader) -> Result<Templates, String> {
         for (index, template) in self.0.iter_mut().enumerate() {
             template.values = arrays.get(&format!("template.{index}"), template.grid.autosomal_bins())?;
             if template.values.iter().any(|value| value.is_infinite()) {

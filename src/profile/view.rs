@@ -14,7 +14,7 @@ pub struct View {
 impl Profile {
     /// The weighted autosomal bins. The events that `keep` accepts stay as measured. Of the others, a focal one takes its neighbours' level, and
     /// one with another cause is left out.
-    pub fn ratios_keeping(&self, keep: impl Fn(&Event) -> bool) -> Ratios {
+    pub(crate) fn ratios_keeping(&self, keep: impl Fn(&Event) -> bool) -> Ratios {
         let mut ratio = self.weighted_log2().linear();
         for event in self.events.iter().filter(|event| event.chrom.is_autosome() && !keep(event)) {
             ratio.0[event.bins.clone()].fill(if event.kind == EventKind::Focal { event.around } else { f32::NAN });
@@ -28,7 +28,7 @@ impl Profile {
     }
 
     /// What a cancer-free control says of its lab, per autosomal bin. Focal events stay, since many are the lab's.
-    pub fn as_control(&self) -> Log2Ratios {
+    pub(crate) fn as_control(&self) -> Log2Ratios {
         let mut log2 = self.weighted_log2();
         self.other_causes().for_each(|event| log2.0[event.bins.clone()].fill(f32::NAN));
         log2

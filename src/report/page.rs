@@ -1,14 +1,4 @@
 //! Self-contained HTML pages. All text is escaped, so users' names are safe anywhere in one.
-//!
-//! ```
-//! use ctfrac::report::page::{Cell, Page, Section, Table};
-//!
-//! let table = Table::new(["Sample", "Error"]).row([Cell::from("<b>"), Cell::number(0.012, "1.2%")]);
-//! let page = Page::new("Spike-ins", "The mean error is 1.2%.")
-//!     .headline("Mean error", "1.2%", "of 1 case")
-//!     .section(Section::new("Cases").text("One row each.").table(table.sortable()));
-//! assert!(!page.to_string().contains("<b>"));
-//! ```
 
 use std::path::Path;
 
@@ -32,7 +22,7 @@ pub struct Page {
 
 impl Page {
     /// A page that opens with `lead`.
-    pub fn new(title: impl Into<String>, lead: impl Into<String>) -> Page {
+    pub(crate) fn new(title: impl Into<String>, lead: impl Into<String>) -> Page {
         Page {
             title: title.into(),
             parent: None,
@@ -44,30 +34,35 @@ impl Page {
     }
 
     /// Links to the page that this one is part of, by its path from this one's folder.
-    pub fn part_of(self, text: impl Into<String>, path: impl Into<String>) -> Page {
+    pub(crate) fn part_of(self, text: impl Into<String>, path: impl Into<String>) -> Page {
         Page { parent: Some([text.into(), path.into()]), ..self }
     }
 
     /// Adds a boxed caution under the lead.
-    pub fn warning(mut self, text: impl Into<String>) -> Page {
+    pub(crate) fn warning(mut self, text: impl Into<String>) -> Page {
         self.warnings.push(text.into());
         self
     }
 
     /// Adds a number in large type to the row under the lead, with its name above and small print below.
-    pub fn headline(mut self, name: impl Into<String>, value: impl Into<String>, detail: impl Into<String>) -> Page {
+    pub(crate) fn headline(
+        mut self,
+        name: impl Into<String>,
+        value: impl Into<String>,
+        detail: impl Into<String>,
+    ) -> Page {
         self.headlines.push([name.into(), value.into(), detail.into()]);
         self
     }
 
     /// Adds a section.
-    pub fn section(mut self, section: Section) -> Page {
+    pub(crate) fn section(mut self, section: Section) -> Page {
         self.sections.push(section);
         self
     }
 
     /// Writes the page atomically.
-    pub fn save(&self, path: &Path) -> Result<(), WriteError> {
+    pub(crate) fn save(&self, path: &Path) -> Result<(), WriteError> {
         write_atomically(path, |out| self.write_into(out))
     }
 
@@ -96,27 +91,27 @@ enum Block {
 
 impl Section {
     /// An empty section.
-    pub fn new(heading: impl Into<String>) -> Section {
+    pub(crate) fn new(heading: impl Into<String>) -> Section {
         Section { heading: heading.into(), blocks: Vec::new() }
     }
 
     /// Adds a paragraph.
-    pub fn text(self, text: impl Into<String>) -> Section {
+    pub(crate) fn text(self, text: impl Into<String>) -> Section {
         self.with(Block::Text(text.into()))
     }
 
     /// Adds a picture with its caption.
-    pub fn figure(self, picture: Svg, caption: impl Into<String>) -> Section {
+    pub(crate) fn figure(self, picture: Svg, caption: impl Into<String>) -> Section {
         self.with(Block::Figure(picture, caption.into()))
     }
 
     /// Adds a list of names and values.
-    pub fn facts(self, facts: impl IntoIterator<Item = (impl Into<String>, impl Into<String>)>) -> Section {
+    pub(crate) fn facts(self, facts: impl IntoIterator<Item = (impl Into<String>, impl Into<String>)>) -> Section {
         self.with(Block::Facts(facts.into_iter().map(|(name, value)| (name.into(), value.into())).collect()))
     }
 
     /// Adds a table.
-    pub fn table(self, table: Table) -> Section {
+    pub(crate) fn table(self, table: Table) -> Section {
         self.with(Block::Table(table))
     }
 
@@ -144,7 +139,7 @@ pub struct Table {
 
 impl Table {
     /// A table with these column names.
-    pub fn new(header: impl IntoIterator<Item = impl Into<String>>) -> Table {
+    pub(crate) fn new(header: impl IntoIterator<Item = impl Into<String>>) -> Table {
         Table {
             header: header.into_iter().map(Into::into).collect(),
             rows: Vec::new(),
@@ -155,28 +150,28 @@ impl Table {
     }
 
     /// Adds a row of cells or strings.
-    pub fn row(self, cells: impl IntoIterator<Item = impl Into<Cell>>) -> Table {
+    pub(crate) fn row(self, cells: impl IntoIterator<Item = impl Into<Cell>>) -> Table {
         self.rows([cells])
     }
 
     /// Adds many rows.
-    pub fn rows(mut self, rows: impl IntoIterator<Item = impl IntoIterator<Item = impl Into<Cell>>>) -> Table {
+    pub(crate) fn rows(mut self, rows: impl IntoIterator<Item = impl IntoIterator<Item = impl Into<Cell>>>) -> Table {
         self.rows.extend(rows.into_iter().map(|cells| cells.into_iter().map(Into::into).collect()));
         self
     }
 
     /// Lets the reader sort by any column, and filter by the first.
-    pub fn sortable(self) -> Table {
+    pub(crate) fn sortable(self) -> Table {
         Table { sortable: true, ..self }
     }
 
     /// As [`Table::sortable`], and lets the reader choose among the values of `column` too.
-    pub fn filtered_by(self, column: usize) -> Table {
+    pub(crate) fn filtered_by(self, column: usize) -> Table {
         Table { kinds: Some(column), ..self.sortable() }
     }
 
     /// Shows this many rows of a sortable table until the reader asks for the rest. The default is 200.
-    pub fn showing(self, shown: usize) -> Table {
+    pub(crate) fn showing(self, shown: usize) -> Table {
         Table { shown, ..self }
     }
 
@@ -198,12 +193,12 @@ pub struct Cell {
 
 impl Cell {
     /// Shows `text` flush right, and sorts by `value`. NaN sorts last.
-    pub fn number(value: f64, text: impl Into<String>) -> Cell {
+    pub(crate) fn number(value: f64, text: impl Into<String>) -> Cell {
         Cell { value: Some(value), ..Cell::from(text.into()) }
     }
 
     /// Text that stays on one line, such as a name or a date.
-    pub fn unbroken(text: impl Into<String>) -> Cell {
+    pub(crate) fn unbroken(text: impl Into<String>) -> Cell {
         Cell { is_unbroken: true, ..Cell::from(text.into()) }
     }
 
@@ -215,12 +210,12 @@ impl Cell {
     }
 
     /// A dash in a column of numbers, which sorts last.
-    pub fn no_number() -> Cell {
+    pub(crate) fn no_number() -> Cell {
         Cell::number(f64::NAN, "\u{2013}")
     }
 
     /// Links `text` to a file, by its path from the page's folder.
-    pub fn link(text: impl Into<String>, path: impl Into<String>) -> Cell {
+    pub(crate) fn link(text: impl Into<String>, path: impl Into<String>) -> Cell {
         Cell { link: Some(path.into()), ..Cell::from(text.into()) }
     }
 }
@@ -234,5 +229,19 @@ impl From<String> for Cell {
 impl From<&str> for Cell {
     fn from(text: &str) -> Cell {
         text.to_owned().into()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_users_text_is_escaped() {
+        let table = Table::new(["Sample", "Error"]).row([Cell::from("<b>"), Cell::number(0.012, "1.2%")]);
+        let page = Page::new("Spike-ins", "The mean error is 1.2%.")
+            .headline("Mean error", "1.2%", "of 1 case")
+            .section(Section::new("Cases").text("One row each.").table(table.sortable()));
+        assert!(!page.to_string().contains("<b>"));
     }
 }

@@ -74,7 +74,7 @@ impl RunInfo {
     }
 
     /// Records one more setting, under a `snake_case` name.
-    pub fn setting(mut self, name: &str, value: impl ToString) -> RunInfo {
+    pub(crate) fn setting(mut self, name: &str, value: impl ToString) -> RunInfo {
         self.settings.push((name.to_owned(), value.to_string()));
         self
     }
@@ -90,7 +90,7 @@ impl RunInfo {
     }
 
     /// The name of a sample's page, for linking to it.
-    pub fn report_file(&self, name: &str) -> String {
+    pub(crate) fn report_file(&self, name: &str) -> String {
         self.file_stem(name) + ".report.html"
     }
 

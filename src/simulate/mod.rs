@@ -3,7 +3,7 @@
 mod capture;
 mod donor;
 mod export;
-mod plasma;
+pub(crate) mod plasma;
 mod settings;
 
 use std::borrow::Cow;
@@ -12,7 +12,8 @@ use rand::RngExt;
 use rand::seq::IndexedRandom;
 
 pub use export::Export;
-pub use plasma::{READS_AT_1X, mix};
+pub use plasma::READS_AT_1X;
+pub(crate) use plasma::mix;
 pub use settings::{Prior, SampleSettings};
 
 use crate::genome::{Build, Chrom, Grid};
@@ -86,7 +87,7 @@ impl Simulator {
     }
 
     /// The templates that a model trained on these samples must correct with.
-    pub fn templates(&self) -> &Templates {
+    pub(crate) fn templates(&self) -> &Templates {
         self.corrector.templates()
     }
 
@@ -113,7 +114,7 @@ impl Simulator {
 
     /// The ploidy that training takes as the truth: that of the usable bins, with a random error for the unmeasured
     /// ones.
-    pub fn whole_genome_ploidy(&self, case: &Case, rng: &mut Rng) -> f32 {
+    pub(crate) fn whole_genome_ploidy(&self, case: &Case, rng: &mut Rng) -> f32 {
         case.tumor.ploidy * log_normal(rng, self.prior.unmeasured_ploidy)
     }
 
@@ -155,7 +156,7 @@ impl Simulator {
     }
 
     /// Whether its samples are the off-target reads of capture libraries.
-    pub fn is_of_capture(&self) -> bool {
+    pub(crate) fn is_of_capture(&self) -> bool {
         self.samples.capture
     }
 

@@ -22,7 +22,7 @@ use std::path::PathBuf;
 use rayon::prelude::*;
 
 pub use level::{Change, Trend};
-pub use patients::{MAX_DRAWS, by_patient, check_landmark};
+pub use patients::{by_patient, check_landmark};
 pub use pattern::Pattern;
 pub use reading::{Basis, Flag, Reading};
 pub use response::{Response, ResponseClass, ResponseRule};

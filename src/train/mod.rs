@@ -2,7 +2,7 @@
 
 mod calibrate;
 mod checkpoint;
-mod optimizer;
+pub(crate) mod optimizer;
 mod recipe;
 mod run;
 mod score;
@@ -11,7 +11,7 @@ mod tests;
 
 use std::path::PathBuf;
 
-pub use optimizer::Optimizer;
+pub(crate) use optimizer::Optimizer;
 pub use recipe::{Recipe, Schedule, World};
 pub use run::{Progress, checkpoint_path, train, train_on};
 pub use score::Validation;

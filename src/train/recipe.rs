@@ -115,6 +115,7 @@ pub struct World {
 
 impl World {
     /// A corrected sample of one of `tumors`, as `architecture` sees it.
+    #[doc(hidden)]
     pub fn example(&self, tumors: &Library, architecture: &Architecture, rng: &mut Rng) -> Example {
         let case = self.simulator.draw_from_prior(tumors, rng);
         let features = Features::new(&self.simulator.profile(&case, rng), architecture);
@@ -141,7 +142,9 @@ impl Recipe {
     /// The files that it names.
     pub fn inputs(&self) -> Vec<PathBuf> {
         let tables = self.tumors.real.iter().map(|table| &table.path);
-        self.start_from.iter().chain(&self.noise_models).chain(tables).map(|path| self.folder.join(path)).collect()
+        let own = self.start_from.iter().chain(&self.noise_models).chain(tables).map(|path| self.folder.join(path));
+        // A first stage that cannot be read is refused when the run starts.
+        own.chain(self.first_stage().ok().flatten().iter().flat_map(Recipe::inputs)).collect()
     }
 
     /// The recipe with every default written out.

@@ -53,7 +53,7 @@ impl Outcome {
 
 impl Validation {
     /// Scores `count` examples, which `example` makes from their number.
-    pub fn measure(network: &Network, count: usize, example: impl Fn(u64) -> Example + Sync) -> Validation {
+    pub(crate) fn measure(network: &Network, count: usize, example: impl Fn(u64) -> Example + Sync) -> Validation {
         let score = |index: usize| {
             let example = example(index as u64);
             let outcome = (example.fraction > 0.0).then(|| Outcome::new(network, &example));
@@ -77,7 +77,7 @@ impl Validation {
     }
 
     /// The paper's score J, given the smoothed loss. The checkpoint with the lowest is kept.
-    pub fn checkpoint_score(&self, smoothed_loss: f64) -> f64 {
+    pub(crate) fn checkpoint_score(&self, smoothed_loss: f64) -> f64 {
         smoothed_loss + CALIBRATION_WEIGHT * (self.coverage_error + self.z_error)
     }
 }

@@ -14,16 +14,16 @@
 mod amplicon;
 mod bulk;
 mod curation;
-mod events;
+pub(crate) mod events;
 mod evolution;
 mod founder;
 mod genealogy;
-mod history;
+pub(crate) mod history;
 mod karyotype;
 mod layout;
 mod library;
 mod mixing;
-mod propensities;
+pub(crate) mod propensities;
 mod quiet;
 mod segments;
 mod settings;
@@ -33,12 +33,10 @@ mod tests;
 use std::path::PathBuf;
 
 pub use bulk::Bulk;
-pub use events::{Event, Scale};
 pub use evolution::{Evolution, Founding, Placement};
 pub use genealogy::Demography;
-pub use history::History;
+pub(crate) use history::History;
 pub use library::{Library, Splits};
-pub use propensities::{Hotspot, Propensities, Stratum};
 pub use segments::{RealTumor, read_segments};
 pub use settings::{ArchetypeWeights, Mixing, RealTable, TumorSettings};
 

@@ -8,11 +8,11 @@ pub mod calibration;
 mod charts;
 mod output;
 pub mod spike_in;
-pub mod stats;
+pub(crate) mod stats;
 
 pub use accuracy::{Accuracy, Case, Truth};
 pub use bands::{Band, Banded, Crossed};
-pub use output::{Figures, Validation};
+pub use output::{Figures, Validation, paths};
 
 use crate::network::Model;
 use crate::train::Recipe;

@@ -1,7 +1,7 @@
 //! The result of an experiment, and its three files.
 
 use std::io::Write;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use serde::Serialize;
 
@@ -10,6 +10,11 @@ use crate::panel::Assay;
 use crate::report::page::{Page, Section};
 
 const FORMAT_VERSION: u32 = 1;
+
+/// The files that [`Validation::save`] writes in `folder`.
+pub fn paths(folder: &Path) -> [PathBuf; 3] {
+    ["tsv", "html", "json"].map(|kind| folder.join("validation").with_extension(kind))
+}
 
 /// What one kind of experiment measures.
 pub trait Figures: Serialize {
@@ -22,9 +27,11 @@ pub trait Figures: Serialize {
     fn conclusion(&self) -> String;
 
     /// Adds the figures and plots to `page`.
+    #[doc(hidden)]
     fn draw(&self, cases: &[Self::Case], page: Page) -> Page;
 
     /// Writes a header, and a row per case.
+    #[doc(hidden)]
     fn tabulate(&self, cases: &[Self::Case], table: &mut csv::Writer<&mut dyn Write>) -> csv::Result<()>;
 }
 
@@ -69,13 +76,14 @@ impl<F: Figures> Validation<F> {
 
     /// Writes `validation.json`, `validation.tsv` and `validation.html` in `folder`, which must exist.
     pub fn save(&self, folder: &Path) -> Result<(), WriteError> {
-        write_atomically(&folder.join("validation.tsv"), |out| {
+        let [tsv, html, json] = paths(folder);
+        write_atomically(&tsv, |out| {
             let mut table = csv::WriterBuilder::new().delimiter(b'\t').from_writer(out);
             self.figures.tabulate(&self.cases, &mut table)?;
             table.flush()
         })?;
-        self.page().save(&folder.join("validation.html"))?;
-        write_atomically(&folder.join("validation.json"), |out| {
+        self.page().save(&html)?;
+        write_atomically(&json, |out| {
             serde_json::to_writer_pretty(&mut *out, self)?;
             writeln!(out)
         })

@@ -5,10 +5,12 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use ctfrac::genome::{Bin, Build, Chrom};
+use ctfrac::internal::normal;
+use ctfrac::random::stream;
 use rand::RngExt;
 
 use crate::support::{Output, Row, ctfrac, estimate};
-use crate::synthetic::{ARMS, counts, mixed, normal, stream};
+use crate::synthetic::{ARMS, counts, mixed};
 
 const ERBB2: Bin = Bin { chrom: Chrom::numbered(17).unwrap(), start: 37_844_000, end: 37_886_000 };
 
@@ -37,7 +39,7 @@ fn bed(folder: &Path, kit: u32) -> PathBuf {
 
 /// A lab's off-target background: waves of 5% that pass for tumour, and 8% from bin to bin.
 fn background(index: usize) -> f32 {
-    1.0 + 0.07 * (index as f32 / 31.0).sin() + 0.08 * normal(&mut stream(index as u64 + 1000))
+    1.0 + 0.07 * (index as f32 / 31.0).sin() + 0.08 * normal(&mut stream(index as u64 + 1000, 0))
 }
 
 /// The relative DNA of a plasma whose tumour has changes of arms, and 30 copies of ERBB2 alone.
@@ -48,7 +50,7 @@ fn dna(fraction: f32) -> impl Fn(Bin) -> f32 {
 
 /// Fragments: `off_target` times ten million between the baits, 300 on each bait, and 100 on a paralogue of each tenth.
 fn fragments(folder: &Path, name: &str, (kit, seed): (u32, u64), fraction: f32, off_target: f32) -> PathBuf {
-    let (rng, dna, mut text) = (&mut stream(seed), dna(fraction), String::new());
+    let (rng, dna, mut text) = (&mut stream(seed, 0), dna(fraction), String::new());
     let mut scatter = |place: Bin, reads: f32| {
         for _ in 0..(reads + reads.sqrt() * normal(rng)).round() as usize {
             let start = rng.random_range(place.start..place.end);
@@ -162,7 +164,7 @@ fn amplicon_sequencing_is_refused_by_name() {
 
 /// CNVkit's two tables of a library, as rows of a place, a gene and a log2 depth.
 fn cnvkit_rows(seed: u64, fraction: f32) -> [Vec<(Bin, &'static str, f32)>; 2] {
-    let (rng, dna, baits) = (&mut stream(seed), dna(fraction), baits(0));
+    let (rng, dna, baits) = (&mut stream(seed, 0), dna(fraction), baits(0));
     let usable = counts(Build::Hg19, 0, |_, _| 1.0);
     let mut between = Vec::new();
     for chrom in Chrom::autosomes() {

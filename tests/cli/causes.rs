@@ -3,8 +3,9 @@
 use std::fs;
 
 use ctfrac::estimate::{Call, Estimate, Estimator, Misfit};
-use ctfrac::genome::{Bin, Build, Mapping, Sex, Tracks};
+use ctfrac::genome::{Bin, Build, Sex};
 use ctfrac::input::{self, Coverage, Sample};
+use ctfrac::internal::{Mapping, Tracks};
 use ctfrac::network::Model;
 
 use crate::support::{ctfrac, estimate};

@@ -4,8 +4,9 @@ use std::fmt::Write;
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use ctfrac::genome::{Bin, Build, Chrom, Composition, Gene};
-use ctfrac::random::{normal, stream};
+use ctfrac::genome::{Bin, Build, Chrom, Gene};
+use ctfrac::internal::{Composition, normal};
+use ctfrac::random::stream;
 
 use crate::support::{EXAMPLE, Output, Row, ctfrac, estimate};
 use crate::synthetic::{ARMS, END, mixed, save};

@@ -34,7 +34,8 @@ fn with_no_gpu_to_use_training_is_refused_with_the_remedy() {
 #[cfg(feature = "gpu")]
 mod on_a_device {
     use ctfrac::archive::Stored;
-    use ctfrac::network::{CpuGraph, Example, Gpu, Model};
+    use ctfrac::internal::{CpuGraph, Example, Gpu};
+    use ctfrac::network::Model;
     use ctfrac::random::stream;
     use ctfrac::train::Recipe;
 

@@ -4,9 +4,11 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use ctfrac::genome::{Bin, Chrom};
+use ctfrac::internal::normal;
+use ctfrac::random::stream;
 
 use crate::support::{Output, Row, ctfrac, estimate};
-use crate::synthetic::{ARMS, Change, END, mixed, normal, save, stream};
+use crate::synthetic::{ARMS, Change, END, mixed, save};
 
 fn against(normal: &Path, sample: &Path) -> Row {
     estimate(["--normal".as_ref(), normal, sample]).remove(0)
@@ -18,7 +20,7 @@ fn numbers(row: &Row) -> [f64; 3] {
 
 /// What a lab's libraries share and the model lacks: waves, and noise from bin to bin.
 fn lab(index: usize) -> f32 {
-    1.0 + 0.02 * (index as f32 / 40.0).sin() + 0.04 * normal(&mut stream(index as u64))
+    1.0 + 0.02 * (index as f32 / 40.0).sin() + 0.04 * normal(&mut stream(index as u64, 0))
 }
 
 #[test]
@@ -51,7 +53,7 @@ fn a_shared_background_is_removed_and_a_noisy_normal_changes_nothing() {
     assert!(helped.text("call") == "detected" && (helped.number("tumor_fraction") - 0.06).abs() < 0.015, "{helped:?}");
 
     let unlike = with("unlike", 3, 0.0, &|index| {
-        1.0 + 0.01 * (index as f32 / 9.0).sin() + 0.06 * normal(&mut stream(9000 + index as u64))
+        1.0 + 0.01 * (index as f32 / 9.0).sin() + 0.06 * normal(&mut stream(9000 + index as u64, 0))
     });
     assert_eq!(numbers(&against(&unlike, &plasma)), numbers(alone));
 }

@@ -3,10 +3,11 @@
 use std::sync::LazyLock;
 
 use ctfrac::estimate::{Call, Estimate, Estimator, Misfit};
-use ctfrac::genome::{Build, Chrom, Grid, Projection};
+use ctfrac::genome::{Build, Chrom, Grid};
 use ctfrac::input::{Coverage, Sample, Unit};
+use ctfrac::internal::{Projection, log_normal};
 use ctfrac::network::Model;
-use ctfrac::random::{log_normal, stream};
+use ctfrac::random::stream;
 use ctfrac::simulate::Case;
 use ctfrac::train::{Recipe, World};
 use ctfrac::tumor::Bulk;

@@ -3,28 +3,18 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use ctfrac::genome::{Bin, Build, Chrom, Grid, Mapping, Tracks};
+use ctfrac::genome::{Bin, Build, Chrom, Grid};
 use ctfrac::input::{self, Coverage, Unit};
-use rand::{RngExt, SeedableRng};
-use rand_xoshiro::Xoshiro256PlusPlus;
+use ctfrac::internal::{Mapping, Tracks, normal};
+use ctfrac::random::stream;
 
 /// A chromosome's number, the first and last megabase, and the copies there.
 pub type Change = (usize, u32, u32, f32);
 pub const END: u32 = 999;
 
-/// The random numbers of a seed.
-pub fn stream(seed: u64) -> Xoshiro256PlusPlus {
-    Xoshiro256PlusPlus::seed_from_u64(seed.wrapping_mul(0xD134_2543_DE82_EF95).rotate_left(32))
-}
-
-/// A standard normal draw.
-pub fn normal(rng: &mut Xoshiro256PlusPlus) -> f32 {
-    rng.sample(rand_distr::StandardNormal)
-}
-
 /// Ten million reads of a donor whose cells have 2 X and no Y, times `signal`.
 pub fn counts(build: Build, seed: u64, signal: impl Fn(usize, Bin) -> f32) -> Coverage {
-    let (grid, rng) = (Grid::finest(build), &mut stream(seed));
+    let (grid, rng) = (Grid::finest(build), &mut stream(seed, 0));
     let count = |(index, bin): (usize, Bin)| {
         let gc = 1.0 + (Tracks::of(build).gc[index] - 0.41);
         let mean = 2000.0 * Mapping::of(build).known[index] * gc * signal(index, bin);

@@ -1,4 +1,4 @@
-//! From stretches to called segments.
+//! From pieces to called segments.
 
 use super::solution::ratio_variance;
 use super::states::{MAX_STATE, Reading, States, likeliest, posteriors, prior};
@@ -20,16 +20,16 @@ const SUBCLONAL_SDS: f64 = 3.5;
 const STEP_DOUBT: f64 = 0.04;
 /// and if it has this many bases, since a short one may be a whole change that starts inside a bin.
 const SUBCLONAL_BASES: usize = 15_000_000;
-/// Raw confidences run high. Spike-ins of training tumours ask for about 0.9 as the power of their odds, but the model
-/// has seen those, so this leaves a margin.
+/// Raw confidences are too high, so their odds are raised to this power. Spike-ins of training tumours are calibrated
+/// by about 0.9, and this leaves a margin for tumours that the model has not seen.
 const CONFIDENCE_POWER: f64 = 0.75;
 
 /// The segments of the chromosomes that can be called, and the tumour's commonest copy number.
 pub(super) fn call(profile: &Profile, solution: &Solution) -> (Vec<Segment>, u32) {
-    let stretches = super::parts::parts(profile, solution);
+    let parts = super::parts::parts(profile, solution);
     let chrom = |piece: &Piece| profile.grid.bin(piece.bins.start).chrom;
     let chromosomes = || {
-        let each = stretches.chunk_by(|a, b| chrom(a) == chrom(b));
+        let each = parts.chunk_by(|a, b| chrom(a) == chrom(b));
         each.filter_map(|pieces| Some((pieces, normal_copies(profile, chrom(&pieces[0]))?)))
     };
     let weigh = |pieces: &[Piece], normal: u32, usual: f64| {

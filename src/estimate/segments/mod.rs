@@ -41,7 +41,7 @@ pub struct CopyNumber {
     pub arms: Vec<Arm>,
 }
 
-/// A stretch of one copy number. Neighbours may share theirs, where a subclone sets their levels apart.
+/// A region of one copy number. Neighbours may share theirs, where a subclone sets their levels apart.
 #[derive(Clone, Debug, PartialEq, Serialize)]
 pub struct Segment {
     /// Its chromosome.
@@ -75,7 +75,8 @@ pub struct CopyCall {
     pub amplified: bool,
     /// Whether only a subclone has the change.
     pub subclonal: bool,
-    /// The share of the tumour's cells that have `copies`, if only a subclone does. The others are a copy nearer the baseline.
+    /// The share of the tumour's cells that have `copies`, if only a subclone does. The others are a copy nearer the
+    /// baseline.
     pub cell_share: Option<f64>,
 }
 
@@ -160,7 +161,7 @@ impl CopyNumber {
 
     /// What ichorCNA reports of subclones: their mean share of the tumour's cells, and their shares of the autosomes
     /// and of the altered autosomes. `None` with no solution; the first is `None` with no subclone.
-    pub fn subclones(&self) -> Option<(Option<f64>, f64, f64)> {
+    pub(crate) fn subclones(&self) -> Option<(Option<f64>, f64, f64)> {
         let called = || {
             self.segments
                 .iter()
@@ -180,7 +181,7 @@ impl CopyNumber {
     }
 
     /// The segment that holds `bin`, or else the nearer one beside it on its chromosome.
-    pub fn segment_near(&self, grid: Grid, bin: usize) -> Option<&Segment> {
+    pub(crate) fn segment_near(&self, grid: Grid, bin: usize) -> Option<&Segment> {
         let (next, chrom) = (self.segments.partition_point(|segment| segment.bins.end <= bin), grid.bin(bin).chrom);
         let beside = self.segments.iter().skip(next.saturating_sub(1)).take(2).filter(|segment| segment.chrom == chrom);
         beside.min_by_key(|segment| segment.bins.start.saturating_sub(bin) + (bin + 1).saturating_sub(segment.bins.end))
@@ -217,12 +218,12 @@ impl Segment {
 }
 
 /// The least copy number of a high-level amplification: 5 in a diploid tumour, and 9 in a doubled one.
-pub fn amplification_threshold(baseline: u32) -> u32 {
+pub(crate) fn amplification_threshold(baseline: u32) -> u32 {
     2 * baseline.max(2) + 1
 }
 
 /// A healthy cell's copies of a chromosome. `None` for Y, which is never called, and for X if the sex is unknown.
-pub fn normal_copies(profile: &Profile, chrom: Chrom) -> Option<u32> {
+pub(crate) fn normal_copies(profile: &Profile, chrom: Chrom) -> Option<u32> {
     match (chrom, profile.sex.call) {
         (Chrom::Y, _) | (Chrom::X, Sex::Unknown) => None,
         (Chrom::X, Sex::Male) => Some(1),
@@ -236,13 +237,13 @@ pub fn relative_log2(profile: &Profile, bin: usize) -> f32 {
 }
 
 /// What [`relative_log2`] adds on `chrom`.
-pub fn single_copy_shift(profile: &Profile, chrom: Chrom) -> f32 {
+pub(crate) fn single_copy_shift(profile: &Profile, chrom: Chrom) -> f32 {
     f32::from(profile.sex.call == Sex::Male && !chrom.is_autosome())
 }
 
 /// A score like t-MAD: 1.4826 times the median distance, in log2, of a bin's piece from the median bin.
 /// It rests on neither the model's network nor the call.
-pub fn t_mad(profile: &Profile) -> f32 {
+pub(crate) fn t_mad(profile: &Profile) -> f32 {
     let View { ratio, pieces } = profile.damped();
     let centre = median(ratio.iter().copied());
     let distances = |piece: &Piece| std::iter::repeat_n((piece.ratio / centre).log2().abs(), piece.measured);

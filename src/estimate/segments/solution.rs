@@ -25,7 +25,8 @@ const X_DRIFT: f64 = 0.03;
 
 /// The sample's fraction, and the ploidy that goes with it.
 ///
-/// The ploidy's median will not do: with two peaks it can be the other one's, and put no level on a whole number.
+/// That is not the ploidy's median, which can belong to another peak of the posterior than the fraction's does. The
+/// pieces would then miss every whole copy number.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize)]
 pub struct Solution {
     /// The tumour fraction.
@@ -38,7 +39,8 @@ pub struct Solution {
 }
 
 impl Solution {
-    /// The ploidy with the best product of its probability at that fraction and the fit to whole numbers, unless it is given.
+    /// The ploidy with the best product of its probability at that fraction and the fit to whole numbers, unless it is
+    /// given.
     pub(super) fn choose(estimate: &Estimate) -> Solution {
         let profile = &estimate.profile;
         let pieces = profile.tumor_pieces();
@@ -81,7 +83,7 @@ impl Solution {
     }
 
     /// The same profile under another fraction and ploidy.
-    pub fn moved_to(self, tumor_fraction: f64, ploidy: f64) -> Solution {
+    pub(crate) fn moved_to(self, tumor_fraction: f64, ploidy: f64) -> Solution {
         Solution { tumor_fraction, ploidy, ..self }
     }
 
@@ -101,21 +103,21 @@ impl Solution {
         (ratio - self.ratio(0.0, normal)) / self.step()
     }
 
-    /// The log likelihood that the levels lie on whole numbers rather than anywhere.
-    /// Against that alternative a finer step gains nothing, so its size is left to the posterior.
+    /// The log likelihood ratio of the levels lying on whole copy numbers, against lying anywhere.
+    /// As a ratio it does not favour a smaller step, whose whole numbers are closer together.
     fn fit(&self, levels: &[Level]) -> f64 {
         let (step, zero) = (self.step(), self.ratio(0.0, 2));
         let fit = |level: &Level| {
             let copies = (level.ratio - zero) / step;
             let variance = level.variance / (step * step) + CLONAL_SD.powi(2);
-            // A long stretch with no copies at all is lethal, so 1 is the least that fits.
+            // A long piece with no copies at all is lethal, so 1 is the least that fits.
             let miss = (copies - copies.round().max(1.0)).abs();
             let near = |miss: f64| (-0.5 * miss * miss / variance).exp();
             let scale = (std::f64::consts::TAU * variance).sqrt();
             let density = match (copies < 1.0, variance < 0.2) {
                 (true, _) => near(miss) / scale,
                 (false, true) => (near(miss) + near(1.0 - miss)) / scale,
-                // Hills this wide add up to a plain.
+                // Normal densities this wide, one on each whole number, add up to a flat one.
                 (false, false) => 1.0,
             };
             level.weight * (SUBCLONAL + (1.0 - SUBCLONAL) * density).ln()

@@ -1,18 +1,18 @@
-//! The probability of each whole copy number, for each stretch of a chromosome.
+//! The probability of each whole copy number, for each piece of a chromosome.
 
 /// The chance that a breakpoint is false, or subclonal, and leaves the copy number as it was.
 const STAY: f64 = 0.3;
 /// The SD, in copies, that subclones and an inexact solution add to every reading.
 const SCATTER: f64 = 0.15;
 
-/// A stretch's unrounded copy number and its variance.
+/// A piece's unrounded copy number and its variance.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Reading {
     pub copies: f64,
     pub variance: f64,
 }
 
-/// Above this many copies a stretch's unrounded reading is its call.
+/// Above this many copies a piece's unrounded reading is its call.
 pub(super) const MAX_STATE: usize = 40;
 
 /// A probability for each of 0 to [`MAX_STATE`] copies.
@@ -27,8 +27,8 @@ pub(super) fn prior(baseline: f64) -> States {
     }))
 }
 
-/// The forward-backward algorithm, over stretches rather than bins: a level between two whole
-/// numbers then gets one doubtful call, not a flicker of confident ones.
+/// The forward-backward algorithm, over pieces rather than bins: a level between two whole
+/// numbers then gets one doubtful call, not confident ones that alternate.
 pub(super) fn posteriors(readings: &[Reading], prior: &States) -> Vec<States> {
     let likelihoods: Vec<States> = readings.iter().map(likelihood).collect();
     let mut before = *prior;

@@ -216,7 +216,7 @@ impl Marks {
 
     fn check(self, declared: Declared) -> Result<(), Fault> {
         match self.ambiguous {
-            // If every cell is marked alike, the marks only scale the column, and only counts mind that.
+            // If every cell has one such mark, misreading it only scales the column, which matters for counts alone.
             Some((line, cell)) if !self.decimal && (self.plain || declared == Declared::Unit(Unit::Count)) => {
                 let problem =
                     format!("{} seems to have a thousands separator; save the numbers without", quoted(&cell));

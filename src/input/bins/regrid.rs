@@ -28,7 +28,8 @@ pub(super) fn bin_size_for(rows: &[Interval]) -> u32 {
 /// Each bin is the mean density of the rows in it, so one that they cover in part is not taken for a loss.
 pub(super) fn regrid(rows: &[Interval], scale: Scale, grid: Grid) -> Coverage {
     let (build, size) = (grid.build(), grid.bin_size());
-    // Ordinary rows too wide to share go whole to the bin of their middle. A bedGraph's merged rows are still shared.
+    // Splitting a wide row would give two bins the same noise, so it goes whole to the bin of its middle. Rows far
+    // wider than the usual, such as a bedGraph's merged ones, are still split.
     let kept_whole = size / ROWS_PER_BIN + 1..=size.min(typical_width(rows) / 2 * 3);
     // Per bin: the amount, and the bases that it was measured over.
     let mut totals = vec![(0.0_f64, 0.0_f64); grid.bin_count()];

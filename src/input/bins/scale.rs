@@ -93,7 +93,7 @@ pub(super) fn resolve(
         let problem = format!("{value} is negative, which a count cannot be; log2 ratios need a column named 'log2'");
         return Err(Fault::Line { line, problem });
     }
-    // A depth has bins well above its median, and a share cannot.
+    // Some of a sample's depths lie well above their median. Values that stop at 1 are shares.
     if unit == Unit::Depth && typical(rows) > 0.85 && !rows.iter().any(|row| row.value > 1.03) {
         let what = "a track of shares, such as mappability, and not a sample";
         return Err(Fault::WrongKind { what, remedy: "give the sample's counts; the reference tracks are built in" });
@@ -132,7 +132,7 @@ fn may_be_logarithms(rows: &[Interval]) -> bool {
 
 /// Whether log2 ratios are of so few reads that an empty bin is a count of 0, and not a masked one.
 fn are_empty_by_chance(rows: &[Interval]) -> bool {
-    /// That of bins with about eight reads, of which one in 3,000 is empty.
+    /// The typical log2 difference between bins of about eight reads. One such bin in 3,000 is empty by chance.
     const SHALLOW_STEP: f32 = 0.45;
     let is_mostly_empty = || 2 * rows.iter().filter(|row| row.value < EMPTY_LOG2).count() > rows.len();
     // Wider bins hold more reads than that at any depth worth sequencing.

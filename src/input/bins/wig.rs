@@ -143,8 +143,8 @@ pub fn write_wig(coverage: &Coverage, out: &mut dyn Write) -> io::Result<()> {
     Ok(())
 }
 
-/// Writes the counts of reads that were binned at `step` bases, likewise. Comments say if they are a `capture` library's
-/// off-target reads, and a bin that its baits leave too little of is -1.
+/// Writes the counts of reads that were binned at `step` bases, likewise. Comments say if they are a `capture`
+/// library's off-target reads, and a bin that its baits leave too little of is -1.
 pub fn write_counts(counts: &FineBins, step: u32, capture: Option<&Capture>, out: &mut dyn Write) -> io::Result<()> {
     capture.map_or(Ok(()), |capture| capture.write_comments(out))?;
     for bins in counts.bins.chunk_by(|a, b| a.0.chrom == b.0.chrom) {

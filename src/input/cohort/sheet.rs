@@ -40,7 +40,8 @@ pub(super) fn read_sheet(path: &Path, needs: Needs, faults: &mut Vec<Fault>) -> 
         Needs::Series(named) => named.clone(),
     };
     let timeline = match (Timeline::of(&table, &named, &taken), needs) {
-        // Such a command only keeps a patient's draws out of a panel, and knows most of those by their values.
+        // Here the patients serve only to leave their own draws out of a panel, which knows most of those by their
+        // values.
         (Err(_), Needs::Samples) => Timeline::default(),
         (timeline, _) => timeline?,
     };

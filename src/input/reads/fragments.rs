@@ -11,7 +11,7 @@ const MAPQ: &[&str] = &["mapq", "mapping_quality"];
 const TYPICAL_LENGTH_LIMIT: u32 = 5_000;
 /// A score is a mapping quality if a fifth of the rows reach this. Counts of duplicates and constant zeros do not.
 const USUAL_MAPQ: u8 = 10;
-/// So many rows settle that, though a sorted file opens with a telomere's.
+/// The rows that decide it. Fewer might all be a telomere's poorly mapped ones, with which a sorted file opens.
 const SETTLING_ROWS: u64 = 100_000;
 
 /// What one row stands for.

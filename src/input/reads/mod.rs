@@ -11,4 +11,3 @@ pub(super) use bam::read_bam;
 pub(super) use cram::read_cram;
 pub(super) use fragments::{FragmentColumns, read_fragments};
 pub(super) use sam::{Contigs, is_sam, read_sam};
-pub use tally::LONGEST_FRAGMENT;

@@ -202,7 +202,8 @@ impl Tally {
         Ok(Sample { reads: Some(stats), fine, capture: capture.map(Arc::new), ..coverage.into() })
     }
 
-    /// The fragments by length. Unpaired reads are among them, and pass size selection, only if they are whole molecules.
+    /// The fragments by length. Unpaired reads are among them, and pass size selection, only if they are whole
+    /// molecules.
     fn settle_lengths(&mut self) -> Result<Vec<u64>, Fault> {
         let [lone, mut lengths] = std::mem::take(&mut self.lengths);
         let are_whole = are_whole_molecules(&lone);

@@ -3,19 +3,6 @@
 //! A table may be gzipped, and may have a byte-order mark, any line ending, quotes, decimal commas, titles above
 //! its header, `#` comments, blank rows and R's row names. Tabs, commas, semicolons, bars or spaces separate its cells.
 //! Column names match whatever their case, spaces and punctuation.
-//!
-//! ```no_run
-//! use ctfrac::input::{Fault, table::Table};
-//!
-//! const SAMPLE: &[&str] = &["sample", "id"];
-//! const FRACTION: &[&str] = &["fraction", "tumor_fraction"];
-//! let mut table = Table::open("truth.csv".as_ref(), &[SAMPLE, FRACTION])?;
-//! let (sample, fraction) = (table.require(SAMPLE)?, table.require(FRACTION)?);
-//! while let Some(row) = table.next_row()? {
-//!     println!("{} {}", row.text(sample)?, row.number(fraction)?);
-//! }
-//! # Ok::<(), Fault>(())
-//! ```
 
 mod header;
 pub(super) mod number;

@@ -50,6 +50,7 @@ fn a_sheet_gives_names_patients_and_days() {
     let first = Source {
         sex: None,
         order: None,
+        normal: None,
         choice: Default::default(),
         name: "007".into(),
         path: folder.path().join("a b.wig"),

@@ -1,4 +1,4 @@
-//! The frame of a chart: axes, title and legend.
+//! The frame of a chart: axes and legend.
 
 use super::svg::{Px, text, text_width};
 use super::{Axis, Style, Svg, palette};
@@ -12,7 +12,7 @@ pub struct Margins {
     pub left: f64,
     /// Room for the last tick's label.
     pub right: f64,
-    /// Room for the top tick's label. The title and legend add their own.
+    /// Room for the top tick's label. The legend adds its own.
     pub top: f64,
     /// Holds the x axis.
     pub bottom: f64,
@@ -38,7 +38,6 @@ pub struct Chart {
     width: f64,
     height: f64,
     margins: Margins,
-    title: Option<String>,
     has_axes: bool,
     legend: Vec<(Swatch, Style)>,
     pub(super) x: Axis,
@@ -47,20 +46,14 @@ pub struct Chart {
 }
 
 impl Chart {
-    /// A chart of this many pixels; a title and legend add to the height. A page holds 920, or two of 440.
+    /// A chart of this many pixels; a legend adds to the height. A page holds 920, or two of 440.
     pub fn new(width: f64, height: f64, x: Axis, y: Axis) -> Chart {
         Chart::with_margins(width, height, x, y, Margins::default())
     }
 
     /// For long tick labels, or panels that must line up.
     pub fn with_margins(width: f64, height: f64, x: Axis, y: Axis, margins: Margins) -> Chart {
-        Chart { width, height, margins, title: None, has_axes: true, legend: Vec::new(), x, y, marks: String::new() }
-    }
-
-    /// Puts a title above the chart.
-    pub fn title(&mut self, title: impl Into<String>) -> &mut Chart {
-        self.title = Some(title.into());
-        self
+        Chart { width, height, margins, has_axes: true, legend: Vec::new(), x, y, marks: String::new() }
     }
 
     /// Draws the marks alone, as for a panel that shares its neighbour's axis.
@@ -71,12 +64,8 @@ impl Chart {
 
     /// The finished picture.
     pub fn finish(&self) -> Svg {
-        let (mut body, mut top) = (String::new(), 0.0);
-        if let Some(title) = &self.title {
-            body += &text(self.margins.left, 15.0, r#"font-size="14" font-weight="bold""#, title);
-            top += 22.0;
-        }
-        top += self.draw_legend(top, &mut body);
+        let mut body = String::new();
+        let top = self.draw_legend(&mut body);
         let (Margins { left, top: above, .. }, (width, height)) = (self.margins, self.area());
         body += &format!(r#"<g transform="translate({left} {})">"#, top + above);
         // A nested `<svg>` clips the marks. A `clipPath` would need an id that is unique among a page's charts.
@@ -110,7 +99,7 @@ impl Chart {
     }
 
     /// Draws the legend, and returns its height.
-    fn draw_legend(&self, top: f64, body: &mut String) -> f64 {
+    fn draw_legend(&self, body: &mut String) -> f64 {
         let (mut x, mut rows) = (self.margins.left, 0.0);
         for (swatch, style) in &self.legend {
             let name = style.name.as_deref().unwrap_or_default();
@@ -118,7 +107,7 @@ impl Chart {
             if rows == 0.0 || x + width > self.width {
                 (x, rows) = (self.margins.left, rows + 1.0);
             }
-            let y = top + (rows - 0.5) * LEGEND_ROW;
+            let y = (rows - 0.5) * LEGEND_ROW;
             *body += &match swatch {
                 Swatch::Point => format!(r#"<circle cx="{}" cy="{y}" r="4.5" fill="{}"/>"#, Px(x + 11.0), style.color),
                 Swatch::Line => format!(r#"<path d="M{} {y}h16" {}/>"#, Px(x), style.clone().size(2.0).stroke(2.0)),

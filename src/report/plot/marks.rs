@@ -40,12 +40,6 @@ impl Chart {
         self.segments(style, [[(left, y), (right, y)]])
     }
 
-    /// A line up the whole chart at `x`.
-    pub fn vertical(&mut self, style: &Style, x: f64) -> &mut Chart {
-        let (bottom, top) = self.y.range();
-        self.error_bars(style, [(x, bottom, top)])
-    }
-
     /// A shaded band through `(x, low, high)`, given in order of x.
     pub fn band(&mut self, style: &Style, band: impl IntoIterator<Item = (f64, f64, f64)>) -> &mut Chart {
         let band: Vec<_> = band.into_iter().filter(|(x, low, high)| (x + low + high).is_finite()).collect();

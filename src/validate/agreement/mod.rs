@@ -6,6 +6,7 @@ mod references;
 
 use std::collections::HashSet;
 
+pub use super::stats::{BlandAltman, SignedRank};
 pub use figures::{Agreement, Comparison, Method};
 pub use references::References;
 

@@ -35,7 +35,8 @@ pub struct SpikeIn {
     pub lob: f64,
     /// The limit of detection, in estimated fraction, if the series include 0.5%, 1% and 1.5%.
     pub lod: f64,
-    /// The lowest true fraction that is called `detected` 95% of the time, as all higher ones are, in 20 series or more.
+    /// The lowest true fraction that is called `detected` 95% of the time, as all higher ones are, in 20 series or
+    /// more.
     pub lod95: Option<f64>,
     /// The number of distinct controls, each of which is one blank.
     pub independent_blanks: usize,
