@@ -17,7 +17,8 @@ const ERBB2: Bin = Bin { chrom: Chrom::numbered(17).unwrap(), start: 37_844_000,
 /// Ten exons in each of about 150 genes, and in ERBB2. `kit` moves all but ERBB2.
 fn baits(kit: u32) -> Vec<Bin> {
     let genes = Chrom::autosomes().flat_map(|chrom| {
-        (20_000_000 + kit * 3_000_000..Build::Hg19.length(chrom)).step_by(16_000_000).map(move |start| (chrom, start))
+        let starts = (20_000_000 + kit * 3_000_000..Build::Hg19.length(chrom) - 1_000_000).step_by(16_000_000);
+        starts.map(move |start| (chrom, start + stream(start.into(), chrom.index() as u64).random_range(0..900_000)))
     });
     let exons = |(chrom, start): (Chrom, u32)| {
         (0..10).map(move |exon| Bin { chrom, start: start + 4000 * exon, end: start + 4000 * exon + 150 })
@@ -256,7 +257,7 @@ fn a_bait_file_is_read_as_kits_ship_it_or_refused_with_its_cause() {
     }
     for (text, cause) in [
         ("ERBB2\nMYC\n", "no baits"),
-        ("chr1\t900\t100\n", "line 1"),
+        ("chr1\t1\t9\nchr1\t900\t100\n", "line 2"),
         ("chr1\t0\t240000000\nchr2\t0\t240000000\n", "whole genome"),
     ] {
         assert!(count(text).contains("baits: ") && count(text).contains(cause), "{}", count(text));

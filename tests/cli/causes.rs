@@ -150,7 +150,7 @@ fn a_mans_centred_x_is_unknown_until_a_flag_or_a_sheet_gives_his_sex() {
 }
 
 #[test]
-fn off_target_coverage_and_segment_means_get_no_call() {
+fn off_target_coverage_is_named_and_segment_means_get_no_call() {
     let (folder, donor) = (tempfile::tempdir().unwrap(), counts(Build::Hg19, 1, mixed(&[], 0.0)));
     let notes = |gene: &str, value: &dyn Fn(Bin, f32) -> f32| {
         let bins = donor.grid.bins().zip(&donor.values).filter(|(_, count)| **count > 0.0);
@@ -163,6 +163,6 @@ fn off_target_coverage_and_segment_means_get_no_call() {
         format!("{}: {}", row.text("call"), row.text("notes"))
     };
     assert_eq!(notes("-", &|_, count| count.log2()), "not_detected: ");
-    assert!(notes("Antitarget", &|_, count| count.log2()).starts_with("unreliable: this is a capture panel"));
+    assert!(notes("Antitarget", &|_, count| count.log2()).starts_with("not_detected: from off-target reads"));
     assert!(notes("-", &|bin, _| (bin.chrom.index() % 3) as f32 / 20.0).starts_with("unreliable: the values have no"));
 }
