@@ -23,6 +23,7 @@ fn main() -> Result<()> {
         fs::write(out.join(format!("{build}.windows")), windows)?;
         fs::write(out.join(format!("{build}.variants")), pack_variants(build)?)?;
     }
+    detect_shared_data();
     Ok(fs::write(out.join("default.weights"), widen_weights()?)?)
 }
 
@@ -125,4 +126,14 @@ fn pack_variants(build: &str) -> Result<Vec<u8>> {
         }
     })?;
     Ok(packed)
+}
+
+/// Sets `cfg(shared_data)` if the public data is beside the checkout. Its tests can be ignored only at compile time.
+fn detect_shared_data() {
+    let sample = "../shared/data/plasma/mbc/MBC_315.wig";
+    println!("cargo::rustc-check-cfg=cfg(shared_data)");
+    // Watching a missing file would rebuild the crate every time.
+    if PathBuf::from(sample).exists() {
+        println!("cargo::rustc-cfg=shared_data\ncargo::rerun-if-changed={sample}");
+    }
 }
