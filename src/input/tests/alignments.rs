@@ -1,5 +1,6 @@
 //! Which records count, in SAM, BAM, CRAM and fragment files.
 
+use std::collections::BTreeMap;
 use std::io::Read;
 
 use super::*;
@@ -25,10 +26,45 @@ pub(super) fn summary(bytes: impl AsRef<[u8]>, options: &ReadOptions) -> Result<
     ))
 }
 
-pub(super) fn inflated_bam() -> Vec<u8> {
+fn inflate(packed: &[u8]) -> Vec<u8> {
     let mut plain = Vec::new();
-    flate2::read::MultiGzDecoder::new(BAM).read_to_end(&mut plain).unwrap();
+    flate2::read::MultiGzDecoder::new(packed).read_to_end(&mut plain).unwrap();
     plain
+}
+
+pub(super) fn inflated_bam() -> Vec<u8> {
+    inflate(BAM)
+}
+
+/// A file that `tests/data/referenced/make.py` wrote.
+fn referenced(name: &str) -> Vec<u8> {
+    std::fs::read(format!("{}/tests/data/referenced/{name}", env!("CARGO_MANIFEST_DIR"))).unwrap()
+}
+
+/// Asserts that each format of a referenced `set` has its `fragments` at the places and lengths in their tags.
+fn assert_counted_as_tagged(set: &str, fragments: u64) {
+    let sam = String::from_utf8(inflate(&referenced(&format!("{set}.sam.gz")))).unwrap();
+    let records: Vec<Vec<&str>> =
+        sam.lines().filter(|line| !line.starts_with('@')).map(|line| line.split('\t').collect()).collect();
+    let (mut bins, mut lengths) = (BTreeMap::new(), BTreeMap::new());
+    for fields in records.iter().filter(|fields| fields.len() > 11) {
+        let [start, length] = [11, 12].map(|tag| fields[tag]["XS:i:".len()..].parse::<u32>().unwrap());
+        *bins.entry((fields[2].to_owned(), start / FINEST_READ_BIN)).or_insert(0.0) += 1.0;
+        *lengths.entry(length.min(1000) as usize).or_insert(0) += 1;
+    }
+    lengths.remove(&0);
+    let options = ReadOptions { fine_bin_size: Some(FINEST_READ_BIN), ..ReadOptions::default() };
+    for suffix in ["sam.gz", "bam", "external.3.0.cram", "external.3.1.cram", "embedded.3.0.cram", "embedded.3.1.cram"]
+    {
+        let sample = parse(Box::new(&referenced(&format!("{set}.{suffix}"))[..]), &options).unwrap();
+        let (fine, stats) = (sample.fine.unwrap(), sample.reads.unwrap());
+        let occupied = fine.bins.iter().filter(|(_, count)| *count > 0.0);
+        let places = occupied.map(|(bin, count)| ((format!("chr{}", bin.chrom), bin.start / FINEST_READ_BIN), *count));
+        assert_eq!(BTreeMap::from_iter(places), bins, "{suffix}");
+        let found = stats.fragment_lengths.into_iter().enumerate().filter(|&(_, count)| count > 0);
+        assert_eq!(BTreeMap::from_iter(found), lengths, "{suffix}");
+        assert_eq!((stats.records, stats.counted), (records.len() as u64, fragments), "{suffix}");
+    }
 }
 
 fn selecting(lengths: RangeInclusive<u32>) -> ReadOptions {
@@ -53,6 +89,18 @@ fn each_fragment_counts_once_and_each_other_record_has_a_reason() {
                         1 other_contig, 1 past_contig_end, 0 fragment_length";
         assert_eq!(reasons.join(", "), expected);
     }
+}
+
+#[test]
+fn mismatches_indels_and_clips_against_a_reference_count_alike_in_every_format() {
+    assert_counted_as_tagged("ordinary", 120);
+}
+
+#[test]
+fn distant_mates_and_missing_or_very_long_cigars_count_alike_in_every_format() {
+    let long_cigars = memchr::memmem::find_iter(&inflate(&referenced("unusual.bam")), b"CGBI").count();
+    assert_eq!(long_cigars, 2);
+    assert_counted_as_tagged("unusual", 32);
 }
 
 #[test]
