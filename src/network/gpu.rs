@@ -127,3 +127,58 @@ impl Graph for GpuGraph<'_> {
         }
     }
 }
+
+/// These need a device, which may be Mesa's software one.
+#[cfg(test)]
+mod tests {
+    use std::ops::ControlFlow;
+    use std::sync::LazyLock;
+
+    use crate::network::{CpuGraph, Device, Example, Model};
+    use crate::random::stream;
+    use crate::train::{Recipe, train_on};
+
+    const RECIPE: &str = "
+        training = { examples = 96, batch = 16, validation_examples = 100, validations = 1 }
+        network = { channels = [4, 8, 8], blocks = [0, 1, 0], width = 16, dense_blocks = 1 }
+        tumors = { histories = 20, cells = 20 }
+        samples = { bin_sizes = [2500000], builds = ['hg19'], new_lab = 0, panel = 0 }";
+
+    static GPU: LazyLock<Device> = LazyLock::new(|| Device::gpu().unwrap());
+
+    fn relative_gap(values: &[f32], expected: &[f32]) -> f32 {
+        let gap: f32 = values.iter().zip(expected).map(|(value, expected)| (value - expected).powi(2)).sum();
+        (gap / expected.iter().map(|value| value * value).sum::<f32>()).sqrt()
+    }
+
+    /// On the shipped weights, because an untrained network has no gradient in most layers.
+    #[test]
+    fn the_loss_and_every_layers_gradient_match_the_cpus() {
+        let Device::Gpu(gpu) = &*GPU else { unreachable!() };
+        let (network, world) = (&Model::shipped().network, Recipe::parse(RECIPE).unwrap().world().unwrap());
+        let example = |index| world.example(&world.tumors.train, &network.architecture, &mut stream(1, index));
+        let batch: Vec<Example> = (0..16).map(example).collect();
+        let [mut expected, mut gradient] = [(); 2].map(|()| vec![0.0; network.parameter_count()]);
+        let expected_loss = network.loss(CpuGraph::new(&network.parameters), &batch, Some(&mut expected));
+        let loss = gpu.loss(network, &batch, &mut gradient).unwrap();
+        let parts = network.layers().into_iter().flat_map(|layer| [layer.weights(), layer.biases()]);
+        let gaps: Vec<f32> = parts.map(|part| relative_gap(&gradient[part.clone()], &expected[part])).collect();
+        println!("{}: loss {loss} against {expected_loss}; gradients' relative gaps {gaps:?}", gpu.name);
+        assert!((loss - expected_loss).abs() < 1e-3);
+        assert!(gaps.iter().all(|&gap| gap < 1e-3));
+    }
+
+    #[test]
+    fn a_run_learns_the_cpus_weights() {
+        let (recipe, folder) = (Recipe::parse(RECIPE).unwrap(), tempfile::tempdir().unwrap());
+        let [cpu, gpu] = [(&Device::Cpu, "cpu.model"), (&*GPU, "gpu.model")].map(|(device, name)| {
+            let model = train_on(device, &recipe, &folder.path().join(name), |_| ControlFlow::Continue(()));
+            model.unwrap().unwrap().network
+        });
+        // The heads start at 0, so all of their weights were learnt.
+        let gaps = cpu
+            .output_layers()
+            .map(|head| relative_gap(&gpu.parameters[head.weights()], &cpu.parameters[head.weights()]));
+        assert!(gaps.iter().all(|&gap| gap < 1e-2), "{gaps:?}");
+    }
+}

@@ -3,6 +3,8 @@
 use std::path::Path;
 
 use assert_cmd::Command;
+use ctfrac::archive::Stored;
+use ctfrac::network::Model;
 
 use crate::support::ctfrac;
 
@@ -31,51 +33,14 @@ fn with_no_gpu_to_use_training_is_refused_with_the_remedy() {
     assert!(!folder.path().join("gpu.model").exists());
 }
 
-#[cfg(feature = "gpu")]
-mod on_a_device {
-    use ctfrac::archive::Stored;
-    use ctfrac::network::{CpuGraph, Example, Gpu, Model};
-    use ctfrac::random::stream;
-    use ctfrac::train::Recipe;
-
-    use super::{RECIPE, train};
-
-    fn relative_gap(values: &[f32], expected: &[f32]) -> f32 {
-        let gap: f32 = values.iter().zip(expected).map(|(value, expected)| (value - expected).powi(2)).sum();
-        (gap / expected.iter().map(|value| value * value).sum::<f32>()).sqrt()
-    }
-
-    /// On the shipped weights, because an untrained network has no gradient in most layers.
-    #[test]
-    fn the_loss_and_every_layers_gradient_match_the_cpus() {
-        let (network, world) = (&Model::shipped().network, Recipe::parse(RECIPE).unwrap().world().unwrap());
-        let example = |index| world.example(&world.tumors.train, &network.architecture, &mut stream(1, index));
-        let batch: Vec<Example> = (0..16).map(example).collect();
-        let [mut expected, mut gradient] = [(); 2].map(|()| vec![0.0; network.parameter_count()]);
-        let expected_loss = network.loss(CpuGraph::new(&network.parameters), &batch, Some(&mut expected));
-        let gpu = Gpu::open().unwrap();
-        let loss = gpu.loss(network, &batch, &mut gradient).unwrap();
-        let parts = network.layers().into_iter().flat_map(|layer| [layer.weights(), layer.biases()]);
-        let gaps: Vec<f32> = parts.map(|part| relative_gap(&gradient[part.clone()], &expected[part])).collect();
-        println!("{}: loss {loss} against {expected_loss}; gradients' relative gaps {gaps:?}", gpu.name);
-        assert!((loss - expected_loss).abs() < 1e-3);
-        assert!(gaps.iter().all(|&gap| gap < 1e-3));
-    }
-
-    #[test]
-    fn a_run_ends_where_the_cpus_does() {
-        let folder = tempfile::tempdir().unwrap();
-        train(folder.path(), "cpu.model").assert().success();
-        train(folder.path(), "gpu.model").arg("--gpu").assert().success();
-        let [cpu, gpu] = ["cpu.model", "gpu.model"].map(|name| Model::load(&folder.path().join(name)).unwrap());
-        let (loss, expected_loss) = (gpu.provenance.validation_loss, cpu.provenance.validation_loss);
-        // The heads start at 0, so all of their weights were learnt.
-        let gaps = cpu
-            .network
-            .output_layers()
-            .map(|head| relative_gap(&gpu.network.parameters[head.weights()], &cpu.network.parameters[head.weights()]));
-        println!("validation loss {loss} against {expected_loss}; heads' relative gaps {gaps:?}");
-        assert!((loss - expected_loss).abs() < 1e-4);
-        assert!(gaps.iter().all(|&gap| gap < 1e-2));
-    }
+#[test]
+#[cfg_attr(not(feature = "gpu"), ignore = "needs --features gpu and a device, as do the tests in network::gpu")]
+fn a_run_on_a_device_reaches_the_cpus_loss() {
+    let folder = tempfile::tempdir().unwrap();
+    train(folder.path(), "cpu.model").assert().success();
+    train(folder.path(), "gpu.model").arg("--gpu").assert().success();
+    let loss = |name| Model::load(&folder.path().join(name)).unwrap().provenance.validation_loss;
+    let [expected, loss] = ["cpu.model", "gpu.model"].map(loss);
+    println!("validation loss {loss} against {expected}");
+    assert!((loss - expected).abs() < 1e-4);
 }
