@@ -241,6 +241,28 @@ mod tests {
     }
 
     #[test]
+    fn every_tile_sums_in_order_and_rounds_as_its_processor_does() {
+        #[cfg(target_arch = "x86_64")]
+        let fused = is_x86_feature_detected!("avx2") && is_x86_feature_detected!("fma");
+        #[cfg(not(target_arch = "x86_64"))]
+        let fused = cfg!(target_arch = "aarch64");
+        let add = |sum: f32, (a, b): (&f32, &f32)| if fused { a.mul_add(*b, sum) } else { a * b + sum };
+        let thirds = |count| numbers(count).iter().map(|number| number / 3.0).collect::<Vec<_>>();
+        // Every height of tile, with each width both full and cut short.
+        for (rows, columns) in
+            (2..=15).flat_map(|rows| (NARROW / 2..=7 * NARROW).step_by(NARROW / 2).map(move |width| (rows, width)))
+        {
+            let terms = 11;
+            let (left, right, mut out) = (thirds(rows * terms), thirds(terms * columns), vec![0.0; rows * columns]);
+            multiply(&mut out, 0.0, 1.0, Matrix::new(&left, terms), Matrix::new(&right, columns));
+            let cell =
+                |row: &[f32], column: usize| row.iter().zip(right[column..].iter().step_by(columns)).fold(0.0, add);
+            let expected = left.chunks(terms).flat_map(|row| (0..columns).map(move |column| cell(row, column)));
+            assert_eq!(out, expected.collect::<Vec<_>>(), "{rows} by {columns}");
+        }
+    }
+
+    #[test]
     fn a_sum_of_no_terms_is_zero() {
         let mut out = [1.0, 2.0, 2.0, 4.0];
         multiply_gram(&mut out, 2.0, 1.0, Matrix::new(&[], 2));

@@ -121,6 +121,33 @@ pub fn sin_cos_turns(turns: f32) -> (f32, f32) {
 mod tests {
     use super::*;
 
+    /// Small whole numbers, whose sums are exact in any order.
+    fn numbers(count: usize, seed: usize) -> Vec<f32> {
+        (seed..seed + count).map(|index| (index * index % 23) as f32 - 11.0).collect()
+    }
+
+    #[test]
+    fn sums_match_plain_loops_at_every_length() {
+        // The compiler unrolls up to four registers at a time.
+        for length in 0..=9 * LANES {
+            let (short, long) = (numbers(length, 1), numbers(length + 3, 2));
+            assert_eq!(sum_by(&short, f32::abs), short.iter().map(|value| value.abs()).sum::<f32>());
+            let product: f32 = (0..length).map(|at| short[at] * long[at]).sum();
+            assert_eq!([dot(&short, &long), dot(&long, &short)], [product; 2], "{length}");
+
+            let rows: Vec<_> = (0..9).map(|row| numbers(length + row, row)).collect();
+            let terms: Vec<(f32, &[f32])> = rows.iter().zip(1..).map(|(row, scale)| (scale as f32, &row[..])).collect();
+            for terms in (0..=terms.len()).map(|count| &terms[..count]) {
+                let [mut together, mut singly] = [short.clone(), short.clone()];
+                add_combination(&mut together, terms);
+                terms.iter().for_each(|&(scale, row)| add_scaled(&mut singly, scale, row));
+                let sum = |at: usize| terms.iter().fold(short[at], |sum, (scale, row)| sum + scale * row[at]);
+                let expected: Vec<f32> = (0..length).map(sum).collect();
+                assert_eq!([&together, &singly], [&expected; 2], "{} terms", terms.len());
+            }
+        }
+    }
+
     #[test]
     fn functions_match_the_standard_library() {
         for step in -2000..2000 {
