@@ -34,3 +34,11 @@ def build_wheel(
     shutil.copy(binary, SCRIPTS)
     name: str = maturin.build_wheel(wheel_directory, config_settings, metadata_directory)
     return name
+
+
+def build_sdist(sdist_directory: str, config_settings: Mapping[str, str] | None = None) -> str:
+    # maturin needs the folder to exist. An earlier wheel's binary is not source.
+    shutil.rmtree(SCRIPTS, ignore_errors=True)
+    SCRIPTS.mkdir(parents=True)
+    name: str = maturin.build_sdist(sdist_directory, config_settings)
+    return name
