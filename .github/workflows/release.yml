@@ -1,4 +1,4 @@
-# A tag such as v0.2.0 builds binaries and wheels, tests them, and attaches them to a draft release.
+# A tag such as v0.3.0 builds and tests binaries, wheels and the source distribution, and attaches them to a draft release.
 name: release
 
 on:
@@ -48,6 +48,16 @@ jobs:
         run: |
           python -m pip install dist/*.whl pandas pytest
           python -m pytest python/tests
+      - name: Test this processor's arithmetic
+        run: |
+          cargo test --release --lib -- numeric:: random:: gradient_matches
+      - name: Make the source distribution, and test installing from it and from git
+        if: matrix.platform == 'linux-x86_64'
+        run: |
+          git config --global --add safe.directory '*'
+          python -m pip install build
+          python -m pytest tests/install
+          python -m build --sdist
       - name: Check the tag against the version
         if: github.ref_type == 'tag'
         run: test "$(target/release/ctfrac --version)" = "ctfrac ${GITHUB_REF_NAME#v}"
