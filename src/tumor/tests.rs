@@ -112,13 +112,11 @@ fn a_missing_table_and_a_library_of_flat_genomes_are_errors() {
 }
 
 #[test]
+#[cfg_attr(not(shared_data), ignore = "needs ../shared/data")]
 fn published_tumours_agree_between_builds_and_gain_subclones() {
     let table = |build| {
         Path::new(env!("CARGO_MANIFEST_DIR")).join(format!("../shared/data/tumors/train/prostate.{build}.tsv.gz"))
     };
-    if !table(Build::Hg19).exists() {
-        return println!("skipped: ../shared has no tumours");
-    }
     let [hg19, hg38] = Build::ALL.map(|build| read_segments(&table(build), None).unwrap());
     let gaps = hg19.iter().zip(&hg38).map(|(a, b)| {
         let gap: Vec<f32> = a.copies.iter().zip(&b.copies).map(|(a, b)| (a - b).abs()).collect();

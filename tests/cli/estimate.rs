@@ -8,8 +8,9 @@ fn the_example_is_detected_and_its_interval_holds_the_truth() {
 }
 
 #[test]
+#[cfg_attr(not(shared_data), ignore = "needs ../shared/data")]
 fn a_breast_cancer_patients_draws_read_as_ichorcna_reads_them() {
-    let Some(folder) = real_data("plasma/mbc") else { return };
+    let folder = real_data("plasma/mbc");
     let draws = estimate([folder.join("MBC_315.wig"), folder.join("MBC_315_T2.wig")]);
     assert!((0.18..0.34).contains(&draws[0].number("tumor_fraction")), "{draws:?}");
     assert!((0.025..0.08).contains(&draws[1].number("tumor_fraction")), "{draws:?}");

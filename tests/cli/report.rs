@@ -136,8 +136,9 @@ fn a_failed_input_is_listed_on_the_cohorts_page() {
 }
 
 #[test]
+#[cfg_attr(not(shared_data), ignore = "needs ../shared/data")]
 fn reads_are_accounted_for_and_their_lengths_drawn() {
-    let Some(file) = real_data("formats/reads/ovarian_0.1x.hg19.frags.tsv.gz") else { return };
+    let file = real_data("formats/reads/ovarian_0.1x.hg19.frags.tsv.gz");
     let out = Output::of([file]);
     let stem = out.table("summary.tsv")[0].text("file_stem").to_owned();
     let reads = &out.json(&format!("{stem}.json"))["reads"];
@@ -152,10 +153,9 @@ fn reads_are_accounted_for_and_their_lengths_drawn() {
 }
 
 #[test]
+#[cfg_attr(not(shared_data), ignore = "needs ../shared/data")]
 fn headers_and_keys_are_ichorcnas_own() {
-    let (Some(theirs), Some(wig)) = (real_data("formats/ichorcna_output"), real_data("plasma/mbc/MBC_315.wig")) else {
-        return;
-    };
+    let (theirs, wig) = (real_data("formats/ichorcna_output"), real_data("plasma/mbc/MBC_315.wig"));
     let out = Output::of([wig]);
     let both = |suffix: &str| {
         let name = format!("MBC_315.{suffix}");

@@ -18,15 +18,9 @@ pub fn ctfrac(subcommand: &str) -> Command {
     command
 }
 
-/// A file of the public data beside the checkout, or `None` after saying that the test is skipped.
-pub fn real_data(path: &str) -> Option<PathBuf> {
-    let file = Path::new(env!("CARGO_MANIFEST_DIR")).join("../shared/data").join(path);
-    if !file.exists() {
-        // Not `eprintln!`, which the test harness would hide.
-        let message = format!("skipped: ../shared/data/{path} is not there\n");
-        std::io::Write::write_all(&mut std::io::stderr(), message.as_bytes()).unwrap();
-    }
-    file.exists().then_some(file)
+/// A file of the public data beside the checkout. Its test must be ignored unless `cfg(shared_data)`.
+pub fn real_data(path: &str) -> PathBuf {
+    Path::new(env!("CARGO_MANIFEST_DIR")).join("../shared/data").join(path)
 }
 
 /// One row of a TSV.

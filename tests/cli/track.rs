@@ -57,8 +57,9 @@ fn tissue_gives_the_pattern_that_weak_draws_cannot() {
 }
 
 #[test]
+#[cfg_attr(not(shared_data), ignore = "needs ../shared/data")]
 fn a_breast_cancer_patients_fall_is_measured_tightly() {
-    let Some(folder) = real_data("plasma/mbc") else { return };
+    let folder = real_data("plasma/mbc");
     let later = &track([folder.join("MBC_315.wig"), folder.join("MBC_315_T2.wig")])[1];
     assert!(later.number("change_low") > 0.14 && later.number("change_high") < 0.26, "{later:?}");
 }
