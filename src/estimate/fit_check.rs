@@ -12,7 +12,7 @@ use super::signature::Signature;
 use crate::genome::{Build, Chrom, Tracks};
 use crate::input::{Coverage, Unit, is_enrichment};
 use crate::network::Model;
-use crate::numeric::median;
+use crate::numeric::{mad, median};
 use crate::profile::{EventKind, Mask, Profile, Sequencing};
 
 /// Counting both mates doubles the Poisson variance, and unmarked duplicates can double it again.
@@ -50,6 +50,8 @@ pub enum Misfit {
     Partial,
     /// Its reads pile up as a capture library's do, in bins too wide to leave the baits out of.
     Enriched,
+    /// It passes for tumour, but has the noise and the waves of a capture library.
+    LikeCapture,
     /// It is off-target coverage with no control, and shows no more than its background might.
     OffTarget,
     /// It is off-target coverage and the model is for whole genomes, or the reverse.
@@ -71,6 +73,7 @@ impl fmt::Display for Misfit {
             Misfit::Partial => "over half of the genome has next to no reads: the file was cut to regions, or is capture data",
             Misfit::OffTarget => "these are a capture library's off-target reads, whose background can pass for this much tumour: give a --panel of libraries with the same --targets",
             Misfit::Enriched => "the reads pile up as a capture panel's or an exome's do: give the reads themselves, with --targets",
+            Misfit::LikeCapture => "it has the noise and the short waves of a capture library, which can pass for this much tumour: if it is one, give --targets, and if not, give counts",
             Misfit::OtherModel => "one model cannot serve both whole genomes and capture libraries: leave out --model, or train one for this kind",
             Misfit::WrongBuild(build) => return write!(f, "coverage follows the sequence of {build}: the file or --genome gives the wrong build"),
         })
@@ -158,6 +161,24 @@ fn is_enriched(profile: &Profile) -> bool {
     let rest = profile.pieces.iter().map(|piece| f64::from(piece.ratio) * piece.measured as f64);
     let all = rest.chain(excess).sum::<f64>();
     is_enrichment(excess.map(|excess| excess / all))
+}
+
+/// Whether what passes for a whole genome's tumour may be the background of a capture library in equal bins.
+///
+/// That background has noise which counting does not explain, and changes nearly as much between neighbouring windows
+/// of 8 Mb as over the whole genome. A tumour's changes are mostly longer. The limits tell simulated libraries apart.
+pub(super) fn is_like_capture(coverage: &Coverage, profile: &Profile) -> bool {
+    const LEAST_UNEXPLAINED: f32 = 0.05;
+    const LEAST_WAVES: f32 = 0.015;
+    let counting =
+        Some(COUNTING_VARIANCE * poisson_variance(coverage, profile)).filter(|variance| variance.is_finite());
+    let unexplained = ((profile.noise.powi(2) - counting.unwrap_or(0.0)) * profile.grid.coarseness() as f32).sqrt();
+    profile.sequencing == Sequencing::WholeGenome && unexplained > LEAST_UNEXPLAINED && {
+        let (width, drift) = ((16 / profile.grid.coarseness()).max(2), profile.own_drift());
+        let steps: Vec<f32> = profile.window_means(width).array_windows().map(|[a, b]| b - a).collect();
+        let waves = (mad(&steps).powi(2) / 2.0 - profile.noise.powi(2) / width as f32).sqrt();
+        waves > LEAST_WAVES.max(0.5 * drift) && drift < 0.8 * unexplained
+    }
 }
 
 /// Whether there are dropouts, and they leave under half of the mappable bins.

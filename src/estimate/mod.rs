@@ -189,12 +189,11 @@ impl<'m> Estimator<'m> {
     fn estimate_corrected(&self, sample: &Sample, profile: Profile) -> Estimate {
         let misfits =
             fit_check::check(&sample.coverage, &profile, &self.signature, self.model.serving(profile.sequencing));
-        Estimate {
-            reads: sample.reads.clone(),
-            fine: sample.fine.clone(),
-            capture: sample.capture.clone(),
-            ..self.conclude(sample.name.clone(), profile, misfits, sample.sex)
+        let mut estimate = self.conclude(sample.name.clone(), profile, misfits, sample.sex);
+        if estimate.call == Call::Detected && fit_check::is_like_capture(&sample.coverage, &estimate.profile) {
+            estimate = self.conclude(estimate.sample, estimate.profile, vec![Misfit::LikeCapture], sample.sex);
         }
+        Estimate { reads: sample.reads.clone(), fine: sample.fine.clone(), capture: sample.capture.clone(), ..estimate }
     }
 
     /// The result for a profile that is already corrected, with no fit check.

@@ -7,7 +7,7 @@ use serde::Serialize;
 use super::{Call, Estimate, Estimator, Misfit};
 use crate::genome::{Bin, Grid};
 use crate::input::Sample;
-use crate::numeric::{known, mean, neighbour_noise, weighted_median};
+use crate::numeric::{mean, neighbour_noise, weighted_median};
 use crate::profile::{Event, EventKind, Piece, Profile, Sequencing, Template, Templates, Variant};
 
 /// A piece of the normal is an event if it shifts by this share, and by this many SDs, drift included.
@@ -125,8 +125,7 @@ impl Estimator<'_> {
 }
 
 fn slow_noise(profile: &Profile) -> f32 {
-    let width = WINDOW.div_ceil(profile.grid.coarseness());
-    neighbour_noise(&known(&profile.damped().ratio).chunks_exact(width).map(mean).collect::<Vec<_>>())
+    neighbour_noise(&profile.window_means(WINDOW.div_ceil(profile.grid.coarseness())))
 }
 
 /// The normal's inherited events and blood clones, and whether another of its events is the `sample`'s tumour's.

@@ -44,12 +44,21 @@ impl Profile {
         self.drift_of(&self.damped().ratio)
     }
 
+    /// The mean damped ratio of each `width` measured bins.
+    pub(crate) fn window_means(&self, width: usize) -> Vec<f32> {
+        window_means(&self.damped().ratio, width)
+    }
+
     /// [`Profile::own_drift`] for other `ratios` on the same bins.
     pub(crate) fn drift_of(&self, ratios: &[f32]) -> f32 {
         let width = WINDOW.div_ceil(self.grid.coarseness());
-        let levels: Vec<f32> = known(ratios).chunks_exact(width).map(mean).collect();
+        let levels = window_means(ratios, width);
         let usual = median(levels.iter().copied());
         let spread = robust_rms(&levels.iter().map(|level| level / usual - 1.0).collect::<Vec<_>>());
         (spread * spread - self.noise * self.noise / width as f32).max(LEAST_DRIFT * LEAST_DRIFT).sqrt()
     }
+}
+
+fn window_means(ratios: &[f32], width: usize) -> Vec<f32> {
+    known(ratios).chunks_exact(width).map(mean).collect()
 }

@@ -156,6 +156,16 @@ fn capture_reads_with_no_targets_and_no_panel_give_no_false_call() {
 }
 
 #[test]
+fn off_target_ratios_in_equal_bins_are_not_taken_for_tumour() {
+    let folder = tempfile::tempdir().unwrap();
+    let wavy = counts(Build::Hg19, 1, |index, _| background(index) * (1.0 + 0.04 * (index as f32 / 7.0).sin()));
+    let bins = wavy.grid.bins().zip(wavy.values).filter(|(_, count)| *count > 0.0);
+    let rows: Vec<_> = bins.map(|(bin, count)| (bin, "-", count.log2())).collect();
+    let row = &estimate([Path::new("--genome=hg19"), &save(folder.path(), "a.tsv", cnvkit_table(&rows, false))])[0];
+    assert!(row.text("call") == "unreliable" && row.text("notes").contains("give --targets"), "{row:?}");
+}
+
+#[test]
 fn amplicon_sequencing_is_refused_by_name() {
     let scratch = tempfile::tempdir().unwrap();
     let (reads, targets) = (fragments(scratch.path(), "amplicons", (0, 1), 0.3, 0.0002), bed(scratch.path(), 0));
