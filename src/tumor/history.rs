@@ -137,7 +137,7 @@ fn choose_clones(nodes: &[Node], cells: usize, count: usize, rng: &mut Rng) -> V
 mod tests {
     use super::*;
     use crate::random::stream;
-    use crate::tumor::{Founding, Scale};
+    use crate::tumor::{Founding, events::Scale};
 
     #[test]
     fn cells_have_whole_copy_numbers_and_lost_sequence_never_goes_below_zero() {

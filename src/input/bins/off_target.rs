@@ -34,7 +34,9 @@ pub(super) fn split_by_layout(rows: &mut Vec<Interval>) -> Option<Vec<Interval>>
     let bases = |rows: &mut dyn Iterator<Item = &Interval>| rows.map(|row| u64::from(row.width())).sum::<u64>();
     let usual = median(wide().map(|row| row.width() as f32)) as u32;
     let is_irregular = 2 * wide().filter(|row| row.width().abs_diff(usual) <= 1).count() < wide().count();
-    (is_irregular && 10 * bases(&mut wide()) > 8 * bases(&mut rows.iter()))
+    // A sparse bedGraph's runs of zeros are as irregular.
+    let has_signal = 2 * wide().filter(|row| row.value == 0.0).count() < wide().count();
+    (is_irregular && has_signal && 10 * bases(&mut wide()) > 8 * bases(&mut rows.iter()))
         .then(|| rows.extract_if(.., |row| !is_wide(row)).collect())
 }
 
@@ -69,12 +71,15 @@ pub(super) fn of_regular(rows: &mut [Interval], scale: Scale, build: Build, opti
     if options.targets.is_none() && width > WIDEST_SIFTED {
         return None;
     }
-    let unit = match scale.unit {
+    let unit: f32 = match scale.unit {
         Unit::Count => 1.0,
         Unit::Depth => FRAGMENT.recip(),
         // A ratio does not say how many reads it rests on, so a typical bin is taken to have a few.
         Unit::Log2Ratio => 10.0 / (median(spread(rows.iter()).map(|row| row.value)).exp2() * width as f32),
     };
+    // Values that were scaled up would make every few reads look like a pile-up. The least is one read at least.
+    let amounts = rows.iter().map(|row| scale.density(row) * width as f32);
+    let unit = unit.min(amounts.filter(|&amount| amount > 0.0).fold(f32::MAX, f32::min).recip());
     let mut sieve = Sieve::new(options.targets.as_ref(), build, width);
     let (mut dropped, mut reads, mut first) = (Vec::new(), Vec::new(), 0);
     for block in rows.chunk_by(|a, b| a.chrom == b.chrom && a.start / Grid::FINEST_BIN == b.start / Grid::FINEST_BIN) {

@@ -12,6 +12,8 @@ use crate::numeric::sum_by;
 pub(in crate::input) const WIDEST_SIFTED: u32 = FINEST_READ_BIN;
 /// A pile-up's flanks reach into the bins beside it, if they are no wider than this.
 const WIDEST_FLANK: u32 = 2000;
+/// Unmarked duplicates make low pile-ups in a whole genome too, so only those this many times the limit show capture.
+const TALL: f32 = 3.0;
 /// Baits are enriched this many times at least, even where bins of 10 kb dilute them.
 const ENRICHED: f64 = 2.0;
 /// The share of a kit's tiles that its own library is enriched at, however few reads it has.
@@ -32,7 +34,7 @@ pub(in crate::input) struct Sieve<'a> {
     width: u32,
     /// Each tile's on-target reads and bins.
     tiles: Vec<(Tile, f32, f32)>,
-    /// The reads in pile-ups, and by chromosome those of them where the genome maps well.
+    /// The reads in pile-ups, and by chromosome those in tall ones where the genome maps well.
     piled: (f64, [f64; Chrom::COUNT]),
     /// The usable reads and bins.
     usable: (f64, f64),
@@ -61,6 +63,7 @@ impl<'a> Sieve<'a> {
         if let Some(limit) = pile_up_limit(reads).filter(|_| self.width <= WIDEST_SIFTED) {
             let piles: Vec<usize> = (0..reads.len()).filter(|&at| reads[at] > limit).collect();
             let (before, reach) = (total(reads), usize::from(self.width <= WIDEST_FLANK));
+            let tall = sum_by(reads, |reads| if reads > TALL * limit { reads } else { 0.0 });
             for at in piles {
                 let around = at.saturating_sub(reach)..reads.len().min(at + reach + 1);
                 reads[around].fill(f32::NAN);
@@ -69,7 +72,7 @@ impl<'a> Sieve<'a> {
                 (f64::from(before - total(reads)), Grid::finest(self.build).index(whole.chrom, whole.start));
             self.piled.0 += piled;
             if bin.is_some_and(|bin| Tracks::of(self.build).is_usable(bin)) {
-                self.piled.1[whole.chrom.index()] += piled;
+                self.piled.1[whole.chrom.index()] += f64::from(tall);
             }
             has_dropped = true;
         }
@@ -150,7 +153,22 @@ fn pile_up_limit(reads: &[f32]) -> Option<f32> {
 
 #[cfg(test)]
 mod tests {
+    use rand::RngExt;
+
     use super::*;
+    use crate::random::{poisson, stream};
+
+    #[test]
+    fn a_whole_genome_of_unmarked_duplicates_is_not_a_capture_library() {
+        let (rng, mut sieve) = (&mut stream(1, 0), Sieve::new(None, Build::Hg19, 1000));
+        for block in Grid::finest(Build::Hg19).bins().step_by(10) {
+            // About 0.1x of molecules, each read five times on average.
+            let cell = |_| (0..poisson(rng, 0.6f32)).map(|_| (-4.5 * rng.random::<f32>().ln()).ceil()).sum();
+            let place = |at: usize| Bin { start: block.start + 1000 * at as u32, ..block };
+            sieve.sift(&mut (0..500).map(cell).collect::<Vec<f32>>(), place);
+        }
+        assert!(sieve.dropped()[1] > 0.12 * sieve.usable.0 && sieve.finish(true).is_none());
+    }
 
     #[test]
     fn the_limit_settles_under_pile_ups_of_every_height() {
