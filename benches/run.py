@@ -225,7 +225,9 @@ def scaling(bench: Bench) -> Iterator[str]:
         yield row(job.format(f"{size:,}") + ", CPU", "ratio 1", Side(large.cpu, large), linear)
 
 
-JOBS = {job.__name__: job for job in (wigs, outputs, python, reads, capture, network, training, tumors, cnasim, scaling)}
+JOBS = {
+    job.__name__: job for job in (wigs, outputs, python, reads, capture, network, training, tumors, cnasim, scaling)
+}
 
 
 def main() -> int:
@@ -250,7 +252,14 @@ def main() -> int:
     print("| Job | ctfrac | Peak MB | Peer | Its time | Its peak MB | Ratio | Target |\n" + "|---" * 8 + "|")
     failed = False
     with tempfile.TemporaryDirectory() as scratch:
-        bench = Bench(args.built or ROOT / "target/release", args.reads, args.torch_python, args.cnasim, args.cnvkit, Path(scratch))
+        bench = Bench(
+            args.built or ROOT / "target/release",
+            args.reads,
+            args.torch_python,
+            args.cnasim,
+            args.cnvkit,
+            Path(scratch),
+        )
         for name in names:
             try:
                 for line in JOBS[name](bench):
