@@ -15,7 +15,9 @@ import tempfile
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 from pathlib import Path
+from statistics import NormalDist
 from typing import Any
 
 import numpy as np
@@ -106,12 +108,23 @@ def track_score(result: Result) -> float:
     return float(result["z_score"] or (1e6 if result["call"] == "detected" else -1e6))
 
 
-def regression_score(baseline: Floats, draw: Floats) -> float:
-    """The t statistic of a draw's log2 ratios regressed on the baseline's running mean of nine bins."""
-    known = ~np.isnan(baseline + draw)
-    smooth = np.convolve(baseline[known], np.ones(9) / 9, "same")
+def regression_score(source: Floats, draw: Floats) -> float:
+    """The t statistic of a draw's log2 ratios regressed on the source's running mean of nine bins."""
+    known = ~np.isnan(source + draw)
+    smooth = np.convolve(source[known], np.ones(9) / 9, "same")
     correlation = np.corrcoef(smooth, draw[known])[0, 1]
     return float(correlation * np.sqrt(known.sum() / (1 - correlation**2)))
+
+
+def best_detection(donor: Donor, tumor: Bins, fraction: float) -> float:
+    """The power of the best test with 2% false calls, if the pattern is known and counts have only Poisson noise."""
+    chroms = [name for name in donor.counts if name.isdigit()]
+    parts = donor.step // SEGMENT_GRID
+    reads = np.concatenate([donor.counts[name] for name in chroms])
+    copies = np.concatenate([tumor[name][: len(donor.counts[name]) * parts] for name in chroms])
+    shift = fraction / 2 * copies.reshape(-1, parts).mean(1)
+    score = np.sqrt(reads @ (shift - np.average(shift, weights=reads)) ** 2)
+    return NormalDist().cdf(score - NormalDist().inv_cdf(0.98))
 
 
 def print_table(title: str, header: Sequence[str], rows: Iterable[Sequence[str]]) -> None:
@@ -137,6 +150,21 @@ class Bench:
             csv.writer(out).writerows([("file", "patient", "day"), *rows])
         return sheet
 
+    def write_segments(self, tumors: Sequence[Bins], donor: Donor) -> Path:
+        """Each patient's true copy numbers, over the donor's whole bins."""
+        rows: list[Sequence[object]] = [("sample", "chrom", "start", "end", "copies")]
+        for patient, tumor in enumerate(tumors):
+            for chrom in map(str, range(1, 23)):
+                copies = tumor[chrom][: (len(donor.counts[chrom]) - 1) * donor.step // SEGMENT_GRID]
+                cuts = pairwise([0, *(np.flatnonzero(np.diff(copies)) + 1), len(copies)])
+                rows += [
+                    (patient, chrom, start * SEGMENT_GRID, end * SEGMENT_GRID, copies[start]) for start, end in cuts
+                ]
+        path = self.folder / "segments.tsv"
+        with path.open("w", newline="") as out:
+            csv.writer(out, delimiter="\t").writerows(rows)
+        return path
+
     def run_sheet(self, command: str, rows: Iterable[Sequence[object]], *args: str) -> dict[str, Result]:
         return {result["sample"]: result for result in self.run(command, "--sheet", self.write_sheet(rows), *args)}
 
@@ -157,9 +185,9 @@ class Bench:
                 tumors[name][chrom.removeprefix("chr")][span] = float(copies)
         return list(tumors.values())
 
-    def follow_ups(self, lab: tuple[str, str, str], baseline: float, inherited: bool = False) -> list[list[str]]:
-        """A patient per tumour. No follow-up has the baseline's donor."""
-        fractions = [baseline, 0.02, 0.005, 0.0025, 0.0]
+    def follow_ups(self, lab: tuple[str, str, str], source: float, inherited: bool = False) -> list[list[str]]:
+        """A patient per tumour. No follow-up has the source's donor."""
+        fractions = [source, 0.02, 0.005, 0.0025, 0.0]
         donors, tumors, rng = self.donors(lab[1]), self.tumors(lab[2]), np.random.default_rng(1)
         sheet = []
         for patient, tumor in enumerate(tumors):
@@ -187,7 +215,7 @@ class Bench:
             flagged = share(result["flag"] is not None for day in days[1:] for result in day)
             scores = np.array([list(map(track_score, day)) for day in days[2:]])
             matched = detected_at_five_percent(scores)
-            return [lab[0] + ", germline variants" * inherited, f"{baseline:.0%}", *cells, change, flagged, matched]
+            return [lab[0] + ", germline variants" * inherited, f"{source:.0%}", *cells, change, flagged, matched]
 
         def regression() -> list[str]:
             profiles = self.corrected([path for path, _, _ in sheet])
@@ -195,10 +223,22 @@ class Bench:
             scores = np.array([list(map(regression_score, first, day)) for day in days])
             return ["", "", "plain regression", *[""] * 7, detected_at_five_percent(scores)]
 
-        return [row("track"), row("estimate"), regression()] if baseline == 0.25 and not inherited else [row("track")]
+        def true_pattern() -> list[str]:
+            segments = str(self.write_segments(tumors, donors[0]))
+            results = list(self.run_sheet("track", sheet, "--tumor-segments", segments, "--genome", lab[2]).values())
+            days = [results[day :: len(fractions)] for day in range(1, len(fractions))]
+            return ["", "", "`track`, true pattern", *map(called, reversed(days)), *[""] * 4]
+
+        def ceiling() -> list[str]:
+            powers = ([best_detection(d, tumor, f) for d in donors for tumor in tumors] for f in fractions[:0:-1])
+            return ["", "", "counting noise alone", *(f"{np.mean(power):.0%}" for power in powers), *[""] * 4]
+
+        if inherited:
+            return [row("track")]
+        return [row("track"), row("estimate"), regression(), true_pattern(), ceiling()]
 
     def swap(self, fraction: float) -> list[str]:
-        """A 25% baseline, then another donor with another tumour."""
+        """A 25% source, then another donor with another tumour."""
         donors, tumors = self.donors(GRAZ[1]), self.tumors(GRAZ[2])
         sheet = []
         for patient in range(len(tumors)):

@@ -1,6 +1,7 @@
 //! The parts of a profile that one consumer wants.
 
 use super::{Event, EventKind, Log2Ratios, Piece, Profile, Ratios};
+use crate::numeric::{known, mean};
 
 /// The view that the estimate rests on.
 #[derive(Clone, Debug)]
@@ -25,6 +26,11 @@ impl Profile {
     /// The profile with focal events damped, and those with other causes left out.
     pub fn damped(&self) -> View {
         View { ratio: self.ratios_keeping(|_| false), pieces: self.tumor_pieces() }
+    }
+
+    /// The mean ratio of the [damped](Profile::damped) view.
+    pub(crate) fn damped_mean(&self) -> f32 {
+        mean(&known(&self.ratios_keeping(|_| false)))
     }
 
     /// What a cancer-free control says of its lab, per autosomal bin. Focal events stay, since many are the lab's.

@@ -1,24 +1,18 @@
 //! One draw against one pattern: how much of it the draw holds, and whether that is all it holds.
 
-use super::drift::{SHAPES, Shapes};
-use super::fit::{Amount, Regression};
+use super::background::Background;
+use super::drift::Shapes;
+use super::fit::{Fit, Regression};
+use super::level::Amount;
 use super::pairing::Pairing;
-use super::pool::Background;
-use super::{Flag, Pattern, Reading};
+use super::parameters::{OTHER_PATTERN_DRIFTS, OTHER_PATTERN_SHARE, PEAK_SDS, POOLED_SDS, typical_drift};
+use super::pattern::Pattern;
+use super::reading::{Flag, Reading};
+use super::strays::tumor_probabilities;
 use crate::estimate::{Call, Estimate};
-use crate::numeric::dot;
-use crate::profile::Profile;
+use crate::numeric::mean;
 
-/// A draw no longer fits when the structure that the pattern leaves is over this share of what it explains,
-const UNEXPLAINED_SHARE: f32 = 0.5;
-/// and over this RMS in linear ratio, which drift rarely reaches.
-const UNEXPLAINED_RMS: f32 = 0.009;
-/// The lower limit where the pattern would clear a draw that is detected alone, since a miss costs more than a flag.
-const UNEXPLAINED_RMS_TO_CLEAR: f32 = 0.005;
-/// A narrow amplicon would outweigh the rest of the genome, and may be a pile-up of artefacts that varies between
-/// libraries. So amplicons move the amount by at most this many SDs, which at worst turns 2% false calls into 5%.
-const AMPLICON_SDS: f64 = 0.4;
-
+/// How much of a pattern a draw holds, and what is amiss between them.
 pub(super) struct Comparison {
     pub amount: Amount,
     pub flag: Option<Flag>,
@@ -26,28 +20,12 @@ pub(super) struct Comparison {
 
 impl Comparison {
     /// `None` if the pattern is flat on the draw's bins.
-    pub fn new(
-        pattern: &Pattern,
-        estimate: &Estimate,
-        shapes: &Shapes,
-        own: Option<&Background>,
-    ) -> Option<Comparison> {
-        let Profile { grid, noise, .. } = estimate.profile;
-        let (pairing, shapes) = (Pairing::new(pattern, &estimate.profile), shapes.on(grid));
-        let fit = |pairing: &Pairing| Regression::new(pairing, &shapes, own, grid, noise).fit();
-        let agreeing = pairing.without_outliers(grid, noise);
-        let (mut amount, coefficients) = fit(&agreeing)?;
-        if let Some((rest, _)) = agreeing.without_amplicons(grid).and_then(|rest| fit(&rest)) {
-            let reach = AMPLICON_SDS * rest.sd;
-            amount = Amount { value: amount.value.clamp(rest.value - reach, rest.value + reach), ..rest };
-        }
+    pub fn new(pattern: &Pattern, estimate: &Estimate, shapes: &Shapes) -> Option<Comparison> {
+        let pairing = Pairing::new(pattern, &estimate.profile);
+        let Fit { amount, waves, explained, .. } = measure(&pairing, shapes, None)?;
         let holds_more = || {
-            let drift = |bin: usize| dot(&shapes[bin * SHAPES..], &coefficients);
-            let (explained, unexplained) = pairing.explained_and_not(amount.value as f32, drift, grid);
-            let tracked = Reading::against(pattern, 0, amount, 1, 0);
-            let floor = if tracked.call == Call::Detected { UNEXPLAINED_RMS } else { UNEXPLAINED_RMS_TO_CLEAR };
-            unexplained > floor.max(UNEXPLAINED_SHARE * explained)
-                || estimate.tumor_fraction.low > tracked.tumor_fraction.high
+            waves > OTHER_PATTERN_DRIFTS * typical_drift(&estimate.profile) + OTHER_PATTERN_SHARE * explained
+                || estimate.tumor_fraction.low > Reading::against(pattern, 0, amount, 1, 0).tumor_fraction.high
         };
         let flag = match estimate.profile.sex.shown {
             _ if pairing.is_copy() => Some(Flag::SameData),
@@ -62,4 +40,28 @@ impl Comparison {
     pub fn is_usable(&self) -> bool {
         matches!(self.flag, None | Some(Flag::OtherSex))
     }
+
+    /// Whether the draw joins the pattern, and so cannot be tested against the sharper one.
+    pub fn is_clear(&self) -> bool {
+        self.flag.is_none() && self.amount.value > POOLED_SDS * self.amount.sd
+    }
+}
+
+/// The regression in which each piece counts by its probability of being the tumour's. The peaks then adjust the amount.
+pub(super) fn measure(pairing: &Pairing, shapes: &Shapes, own: Option<&Background>) -> Option<Fit> {
+    let mut weights = tumor_probabilities(pairing);
+    let peaks = pairing.pieces.iter().zip(&mut weights).filter(|(piece, _)| pairing.is_peak(piece));
+    let peaks: Vec<_> = peaks.map(|(piece, weight)| (piece, std::mem::take(weight))).collect();
+    let mut fit = Regression::new(pairing, &weights, &shapes.on(pairing.profile.grid), own).fit()?;
+    // A peak would outweigh the rest of the genome, and a pile-up's height varies between libraries.
+    let Amount { value, sd, .. } = fit.amount;
+    let (mut score, mut information) = (0.0, sd.powi(-2));
+    for (piece, weight) in peaks {
+        let [x, y] = [&pairing.shift, &pairing.draw].map(|values| f64::from(mean(&values[piece.bins.clone()])));
+        let weight = f64::from(weight / pairing.variance_of(piece));
+        score += weight * x * (y - fit.constant - value * x);
+        information += weight * x * x;
+    }
+    fit.amount.value += (score / information).clamp(-PEAK_SDS * sd, PEAK_SDS * sd);
+    Some(fit)
 }

@@ -5,6 +5,7 @@ use std::sync::{Arc, Mutex, PoisonError};
 
 use nalgebra::DMatrix;
 
+use super::parameters::WAVE_LENGTH;
 use crate::genome::{Grid, Projection};
 use crate::noise::Artefacts;
 use crate::numeric::{Matrix, multiply, multiply_gram};
@@ -12,8 +13,6 @@ use crate::profile::Templates;
 
 /// The principal components of the shapes that are kept.
 pub(super) const SHAPES: usize = 21;
-/// The distance over which a wave's correlation falls to 1/e, in bases.
-const WAVE_LENGTH: f64 = 12e6;
 
 /// The shapes that a lab's background leaves, worked out once per grid.
 #[derive(Debug)]
@@ -77,17 +76,18 @@ pub(super) struct Whitener {
 }
 
 impl Whitener {
-    /// For noise of SD `white` and waves of SD `wave`.
-    pub fn new(links: &[f64], white: f64, wave: f64) -> Whitener {
+    /// For noise with the variances `white`, and waves of SD `wave`.
+    pub fn new(links: &[f64], white: &[f32], wave: f64) -> Whitener {
         let (mut variance, mut log_determinant) = (0.0, 0.0);
-        let step = |&link: &f64| {
+        let step = |(&link, &white): (&f64, &f32)| {
+            let white = f64::from(white);
             let predicted = link * link * variance + (1.0 - link * link) * wave * wave;
-            let total = predicted + white * white;
-            variance = predicted * white * white / total;
+            let total = predicted + white;
+            variance = predicted * white / total;
             log_determinant += total.ln();
             [link, predicted / total, total.sqrt().recip()].map(|value| value as f32)
         };
-        Whitener { steps: links.iter().map(step).collect(), log_determinant }
+        Whitener { steps: links.iter().zip(white).map(step).collect(), log_determinant }
     }
 
     /// Whitens each of `N` columns in place.
@@ -121,10 +121,12 @@ mod tests {
     #[test]
     fn the_filter_inverts_the_dense_covariance() {
         let (links, values) = ([0.0, 0.9, 0.5, 0.0, 0.8], [1.0, -2.0, 0.5, 3.0, 1.0]);
+        let white = [0.25, 0.5, 0.25, 1.0, 4.0];
         let covariance = DMatrix::from_fn(5, 5, |a, b| {
-            4.0 * links[a.min(b) + 1..=a.max(b)].iter().product::<f64>() + if a == b { 0.25 } else { 0.0 }
+            4.0 * links[a.min(b) + 1..=a.max(b)].iter().product::<f64>()
+                + if a == b { f64::from(white[a]) } else { 0.0 }
         });
-        let whitener = Whitener::new(&links, 0.5, 2.0);
+        let whitener = Whitener::new(&links, &white, 2.0);
         assert!((whitener.log_determinant - covariance.determinant().ln()).abs() < 1e-9);
         let mut rows = values.map(|value| [value as f32]);
         whitener.apply(&mut rows);

@@ -1,96 +1,98 @@
 //! How much of a pattern a draw holds, by generalised least squares.
 //!
 //! The draw is an amount of the pattern, a constant, a share of the patient's own background, white noise, waves and
-//! the shapes of labs' backgrounds.
-//! The sizes of the last two are unknown, so the fit averages over them by how well each explains the draw.
+//! the shapes of labs' backgrounds. The sizes of the last two are unknown, so the fit averages over their posterior.
 
 use nalgebra::{SMatrix, SVector};
 
+use super::background::Background;
 use super::drift::{SHAPES, Whitener, wave_links};
-use super::pairing::Pairing;
-use super::pool::Background;
-use crate::genome::Grid;
+use super::level::Amount;
+use super::pairing::{Pairing, Stretch};
+use super::parameters::{AMPLIFIED, DRIFT_SPREAD, NOISE_SDS, SHARED_DRIFT, typical_drift};
 use crate::numeric::{Matrix, dot, mean, multiply_gram};
 
-/// The SDs of the waves that are tried, in linear ratio. The largest stand for another tumour's pattern.
-const WAVE_SIZES: [f64; 7] = [0.0008, 0.0016, 0.003, 0.006, 0.012, 0.03, 0.1];
-/// The RMS sizes of the shapes that are tried.
-const SHAPE_SIZES: [f64; 5] = [0.0008, 0.0016, 0.003, 0.006, 0.015];
-/// The median of the prior on both.
-const TYPICAL_SIZE: f64 = 0.002;
-/// A bin is pulled in to this many SDs from its piece's mean.
-const BIN_SDS: f32 = 4.0;
-/// The share of a draw's drift that the pattern's source is taken to have too.
-const SHARED_DRIFT: f64 = 0.85;
-/// Breakpoints are placed to fit the source's noise, so shared white noise echoes this much more than on fixed pieces.
-const CHOSEN_BREAKS: f64 = 1.4;
-/// The relative SD of the echo.
-const ECHO_DOUBT: f64 = 0.6;
+/// The sizes of drift that the posterior is summed over, as multiples of the typical one.
+const SIZES: [f64; 8] = [0.4, 0.8, 1.6, 3.2, 6.4, 12.8, 25.6, 51.2];
+/// The shapes take only the first of them. The others stand for another tumour's pattern.
+const SHAPE_SIZES: usize = 5;
+/// A piece or a size with less than this share of the weight is left out of the sums.
+const NEGLIGIBLE: f64 = 1e-3;
 
 /// The regressors: the shapes, the patient's own background, the constant, then the pattern. The draw is the last
 /// column of a row.
 const OWN: usize = SHAPES;
+const CONSTANT: usize = SHAPES + 1;
 const PATTERN: usize = SHAPES + 2;
 const TERMS: usize = SHAPES + 3;
 type Row = [f32; TERMS + 1];
+type Gram = SMatrix<f64, { TERMS + 1 }, { TERMS + 1 }>;
 
-/// A draw's tumour DNA share over that of the pattern's source, as measured: noise can make it negative.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub(super) struct Amount {
-    pub value: f64,
-    pub sd: f64,
-    /// The RMS of what it may lack, because the draws that served as its background held a little tumour too.
-    pub hidden: f64,
+/// What the regression finds.
+pub(super) struct Fit {
+    pub amount: Amount,
+    /// The draw's ratio, less 1, where the pattern is 0.
+    pub constant: f64,
+    /// The RMS of the waves: the structure that neither the pattern nor the shapes explain.
+    pub waves: f64,
+    /// The RMS of the structure that the pattern explains.
+    pub explained: f64,
 }
 
 /// The fit for one size of waves and one of shapes.
 struct Solution {
-    wave: usize,
+    wave: f64,
     coefficients: SVector<f64, TERMS>,
     variance: f64,
     log_weight: f64,
 }
 
-/// A draw, the pattern and the shapes on their shared bins.
+/// A draw, the pattern and the shapes, on the bins of the pieces that count.
 pub(super) struct Regression<'a> {
-    pairing: &'a Pairing,
+    pairing: &'a Pairing<'a>,
+    pieces: Vec<&'a Stretch>,
     rows: Vec<Row>,
+    /// The variance of each row's white noise, over its piece's weight.
+    white: Vec<f32>,
     links: Vec<f64>,
-    noise: f64,
-    /// The ordinary least-squares amount. It is taken out of the last column, whose squares then keep their precision.
+    /// The weighted least-squares amount. It is taken out of the last column, whose squares then keep their precision.
     rough: f64,
-    hidden: f64,
+    own: Option<&'a Background>,
 }
 
 impl<'a> Regression<'a> {
-    pub fn new(pairing: &'a Pairing, shapes: &[f32], own: Option<&Background>, grid: Grid, noise: f32) -> Self {
-        let rough = dot(&pairing.shift, &pairing.draw) / dot(&pairing.shift, &pairing.shift).max(f32::MIN_POSITIVE);
-        let mut rows = Vec::with_capacity(pairing.bins.len());
-        for (piece, _) in &pairing.pieces {
-            let level = mean(&pairing.draw[piece.clone()]);
-            rows.extend(piece.clone().map(|at| {
-                let mut row: Row = [1.0; _];
-                row[..SHAPES].copy_from_slice(&shapes[pairing.bins[at] * SHAPES..][..SHAPES]);
-                row[OWN] = own.map_or(0.0, |own| own.values[pairing.bins[at]]);
-                let clipped = pairing.draw[at].clamp(level - BIN_SDS * noise, level + BIN_SDS * noise);
-                (row[PATTERN], row[TERMS]) = (pairing.shift[at], clipped - rough * pairing.shift[at]);
-                row
-            }));
+    /// Each piece counts by its entry in `weights`, from 0 to 1.
+    pub fn new(pairing: &'a Pairing, weights: &[f32], shapes: &[f32], own: Option<&'a Background>) -> Self {
+        let (profile, most) = (pairing.profile, pairing.bins.len());
+        let (mut rows, mut white, mut bins) = (Vec::with_capacity(most), Vec::with_capacity(most), Vec::new());
+        let (mut pieces, mut product, mut square) = (Vec::new(), 0.0, f32::MIN_POSITIVE);
+        for (piece, &weight) in pairing.pieces.iter().zip(weights).filter(|pair| f64::from(*pair.1) > NEGLIGIBLE) {
+            let (level, shift) = (mean(&pairing.draw[piece.bins.clone()]), pairing.shift[piece.bins.start]);
+            for at in piece.bins.clone() {
+                let (bin, mut row): (usize, Row) = (pairing.bins[at], [1.0; _]);
+                let variance = profile.weights[bin].recip();
+                let reach = NOISE_SDS * variance.sqrt();
+                row[..SHAPES].copy_from_slice(&shapes[bin * SHAPES..][..SHAPES]);
+                row[OWN] = own.map_or(0.0, |own| own.values[bin]);
+                (row[PATTERN], row[TERMS]) = (shift, pairing.draw[at].clamp(level - reach, level + reach));
+                rows.push(row);
+                white.push(variance / weight);
+                bins.push(bin);
+            }
+            let count = weight * piece.bins.len() as f32;
+            (product, square) = (product + count * shift * level, square + count * shift * shift);
+            pieces.push(piece);
         }
-        let (links, hidden) = (wave_links(&pairing.bins, grid), own.map_or(0.0, |own| own.hidden));
-        Regression {
-            noise: f64::from(noise * unshared(&rows).sqrt()),
-            rough: rough.into(),
-            links,
-            hidden,
-            pairing,
-            rows,
-        }
+        let rough = product / square;
+        rows.iter_mut().for_each(|row| row[TERMS] -= rough * row[PATTERN]);
+        let unshared = unshared(&rows);
+        white.iter_mut().for_each(|variance| *variance *= unshared);
+        Regression { rough: rough.into(), pairing, pieces, rows, white, links: wave_links(&bins, profile.grid), own }
     }
 
-    /// The amount and the shapes' coefficients, or `None` if the pattern is flat on these bins.
-    pub fn fit(&self) -> Option<(Amount, [f32; SHAPES])> {
-        let solutions: Vec<Solution> = (0..WAVE_SIZES.len()).flat_map(|wave| self.solutions(wave)).collect();
+    /// `None` if the pattern is flat on these bins.
+    pub fn fit(&self) -> Option<Fit> {
+        let solutions = self.solutions();
         let best = solutions.iter().max_by(|a, b| a.log_weight.total_cmp(&b.log_weight))?;
         let average = |term: &dyn Fn(&Solution) -> f64| {
             let weight = |solution: &Solution| (solution.log_weight - best.log_weight).exp();
@@ -100,43 +102,60 @@ impl<'a> Regression<'a> {
         let offset = average(&|solution| solution.coefficients[PATTERN]);
         let variance = average(&|solution| solution.variance + (solution.coefficients[PATTERN] - offset).powi(2));
         // Noise that the source shares with the draw is in the pattern, and alone would read as `echo` of it.
+        // Its prior is even from 0 to twice that, so its variance is a third of the square, and it is at most a half.
         let echo = (self.shared_score(best) * best.variance).clamp(0.0, 0.5);
         let value = (self.rough + offset - echo) / (1.0 - echo);
-        let sd = (variance + (ECHO_DOUBT * echo * (1.0 - value)).powi(2)).sqrt() / (1.0 - echo);
-        let hidden = self.hidden * best.coefficients[OWN].max(0.0);
-        (value + sd)
-            .is_finite()
-            .then(|| (Amount { value, sd, hidden }, std::array::from_fn(|term| best.coefficients[term] as f32)))
+        let sd = (variance + (echo * (1.0 - value)).powi(2) / 3.0).sqrt() / (1.0 - echo);
+        // A wide amplicon explains one place, however high it is.
+        let shifts: Vec<f32> = self.rows.iter().map(|row| row[PATTERN].min(AMPLIFIED)).collect();
+        (value + sd).is_finite().then(|| Fit {
+            amount: Amount {
+                value,
+                sd,
+                hidden: self.own.map_or(0.0, |own| own.hidden) * best.coefficients[OWN].max(0.0),
+            },
+            constant: best.coefficients[CONSTANT],
+            waves: average(&|solution| solution.wave.ln()).exp(),
+            explained: value.max(0.0) * f64::from(dot(&shifts, &shifts) / shifts.len() as f32).sqrt(),
+        })
     }
 
     /// How many SDs the pattern itself stands above this draw's white noise and typical drift.
     pub fn strength(&self) -> f64 {
-        let whitener = Whitener::new(&self.links, self.noise, TYPICAL_SIZE);
-        solve(&self.gram(&whitener), TYPICAL_SIZE).map_or(0.0, |(_, variance, _)| variance.sqrt().recip())
+        let typical = typical_drift(self.pairing.profile);
+        solve(&self.gram(&self.whitener(typical)), typical).map_or(0.0, |(_, variance, _)| variance.sqrt().recip())
     }
 
-    fn whitener(&self, wave: usize) -> Whitener {
-        Whitener::new(&self.links, self.noise, WAVE_SIZES[wave])
+    fn whitener(&self, wave: f64) -> Whitener {
+        Whitener::new(&self.links, &self.white, wave)
     }
 
-    fn gram(&self, whitener: &Whitener) -> SMatrix<f64, { TERMS + 1 }, { TERMS + 1 }> {
+    fn gram(&self, whitener: &Whitener) -> Gram {
         let (mut rows, mut gram) = (self.rows.clone(), [0.0; (TERMS + 1).pow(2)]);
         whitener.apply(&mut rows);
         multiply_gram(&mut gram, 0.0, 1.0, Matrix::new(rows.as_flattened(), TERMS + 1));
         SMatrix::from_iterator(gram.map(f64::from))
     }
 
-    fn solutions(&self, wave: usize) -> impl Iterator<Item = Solution> {
-        // Student's t on the log scale: a size far above the typical needs evidence, but is not ruled out.
-        let log_prior = |size: f64| -2.5 * (1.0 + (size / TYPICAL_SIZE).ln().powi(2) / 2.0).ln();
-        let whitener = self.whitener(wave);
-        let gram = self.gram(&whitener);
-        SHAPE_SIZES.into_iter().filter_map(move |shape| {
-            let (coefficients, variance, deviance) = solve(&gram, shape)?;
-            let log_weight =
-                log_prior(shape) + log_prior(WAVE_SIZES[wave]) - 0.5 * (deviance + whitener.log_determinant);
-            Some(Solution { wave, coefficients, variance, log_weight })
-        })
+    /// The fit at each pair of sizes, up to the waves that the draw rules out.
+    fn solutions(&self) -> Vec<Solution> {
+        // Student's t: a size far above the typical needs evidence, but is not ruled out.
+        let log_prior = |size: f64| -2.5 * ((size.ln() / DRIFT_SPREAD).powi(2) / 4.0).ln_1p();
+        let top = |some: &[Solution]| some.iter().map(|one| one.log_weight).fold(f64::NEG_INFINITY, f64::max);
+        let (typical, mut solutions) = (typical_drift(self.pairing.profile), Vec::new());
+        for wave in SIZES {
+            let whitener = self.whitener(wave * typical);
+            let (gram, smaller) = (self.gram(&whitener), solutions.len());
+            solutions.extend(SIZES[..SHAPE_SIZES].iter().filter_map(|&shape| {
+                let (coefficients, variance, deviance) = solve(&gram, shape * typical)?;
+                let log_weight = log_prior(shape) + log_prior(wave) - 0.5 * (deviance + whitener.log_determinant);
+                Some(Solution { wave: wave * typical, coefficients, variance, log_weight })
+            }));
+            if top(&solutions[smaller..]) < top(&solutions) + NEGLIGIBLE.ln() {
+                break;
+            }
+        }
+        solutions
     }
 
     /// The score that the draw's noise is expected to get, from the part of it that is in the pattern.
@@ -147,15 +166,25 @@ impl<'a> Regression<'a> {
         whitener.apply(&mut precise);
         let precise = precise.as_flattened_mut();
         whitener.apply_transposed(precise);
-        let shared_white = self.pairing.shared_white();
-        let own_white = (1.0 - shared_white) * self.noise.powi(2) as f32;
-        let score = |(piece, gain): &(std::ops::Range<usize>, f32)| {
-            let noise = |row: &Row| row[TERMS] - dot(&row[OWN..TERMS], &coefficients[OWN..]);
-            let level = self.rows[piece.clone()].iter().map(noise).sum::<f32>() / piece.len() as f32;
-            let pull = mean(&precise[piece.clone()]);
-            f64::from(gain * (level - own_white * pull) * pull * piece.len() as f32)
+        let Pairing { bins, draw, .. } = self.pairing;
+        let less_own =
+            |(&bin, value): (&usize, &f32)| value - coefficients[OWN] * self.own.map_or(0.0, |own| own.values[bin]);
+        let shared_white = self.pairing.shared_white(&bins.iter().zip(draw).map(less_own).collect::<Vec<_>>());
+        // The draw's noise, less the white part that is its alone.
+        let shared = |at: usize| {
+            let row = &self.rows[at];
+            row[TERMS]
+                - dot(&row[OWN..TERMS], &coefficients[OWN..])
+                - (1.0 - shared_white) * self.white[at] * precise[at]
         };
-        (SHARED_DRIFT + CHOSEN_BREAKS * f64::from(shared_white)) * self.pairing.pieces.iter().map(score).sum::<f64>()
+        let mut end = 0;
+        let score = |piece: &&Stretch| {
+            end += piece.bins.len();
+            let rows = end - piece.bins.len()..end;
+            f64::from(piece.gain * mean(&precise[rows.clone()]) * rows.map(shared).sum::<f32>())
+        };
+        // Breakpoints are placed to fit the source's white noise, so it is taken to count three times.
+        SHARED_DRIFT * (1.0 + 2.0 * f64::from(shared_white)) * self.pieces.iter().map(score).sum::<f64>()
     }
 }
 
@@ -170,7 +199,7 @@ fn unshared(rows: &[Row]) -> f32 {
 }
 
 /// The coefficients, the variance of the pattern's, and -2 log of the marginal likelihood up to a constant.
-fn solve(gram: &SMatrix<f64, { TERMS + 1 }, { TERMS + 1 }>, shape: f64) -> Option<(SVector<f64, TERMS>, f64, f64)> {
+fn solve(gram: &Gram, shape: f64) -> Option<(SVector<f64, TERMS>, f64, f64)> {
     let mut normal = gram.fixed_view::<TERMS, TERMS>(0, 0).into_owned();
     (0..SHAPES).for_each(|term| normal[(term, term)] += shape.powi(-2));
     // A standard normal prior on the share of the patient's own background.

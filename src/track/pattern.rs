@@ -1,20 +1,13 @@
 //! One tumour's copy-number pattern, from a draw, a tissue sample or a table of segments.
 
-use super::level::SAMPLES;
+use super::level::{Amount, Posterior, SAMPLES};
+use super::parameters::{AMPLIFIED, NOISE_SDS, TISSUE_SPREAD, piece_drift_variance};
 use crate::estimate::{Estimate, Interval, dna_share};
-use crate::genome::Sex;
-use crate::genome::{Grid, Projection};
-use crate::numeric::{known, mean};
+use crate::genome::{Grid, Projection, Sex};
+use crate::numeric::{known, mean, median};
 use crate::profile::{Event, EventKind, Piece, Profile, Ratios, Variant, View};
 use crate::random::{log_normal, stream};
 use crate::tumor::{Bulk, RealTumor};
-
-/// The SD by which drift moves a piece's linear ratio in a typical lab.
-pub(super) const PIECE_DRIFT: f32 = 0.003;
-/// A shift above any inherited duplication's, which marks an amplicon.
-pub(super) const AMPLIFIED: f32 = 0.6;
-/// The log-normal spread of the pattern's amplitude in plasma, around that of the tissue's copy numbers.
-const TISSUE_SPREAD: f32 = 0.1;
 
 /// What a patient's draws are tested against.
 #[derive(Clone, Debug)]
@@ -77,6 +70,12 @@ impl Pattern {
         }
     }
 
+    /// The posterior of a measured `amount` of it.
+    pub(super) fn posterior(&self, amount: Amount) -> Posterior {
+        let scale = median(self.scales.iter().map(|scale| scale.0 as f32));
+        Posterior::new(amount, scale.into(), self.relative_error)
+    }
+
     /// Withdraws the draw's likely germline events where this tumour has an amplicon, which explains them.
     pub(super) fn claim_amplicons(&self, Profile { grid, events, .. }: &mut Profile) {
         let duplication = EventKind::Inherited(Variant::Duplication);
@@ -88,10 +87,10 @@ impl PatternBins {
     /// The profile's pieces, each shrunk for its noise, and its narrow peaks.
     pub fn of(profile: &Profile) -> PatternBins {
         let View { ratio, pieces } = profile.damped();
-        let centre = mean(&known(&ratio));
+        let centre = profile.damped_mean();
         let mut raw = relative(&ratio, centre);
         let shift_of = |piece: &Piece| mean(&known(&raw[piece.bins.clone()]));
-        let error = |piece: &Piece| piece.variance + PIECE_DRIFT.powi(2);
+        let error = |piece: &Piece| piece.variance + piece_drift_variance(profile);
         let (power, measured) = pieces.iter().fold((0.0, 0.0), |(power, measured), piece| {
             let excess = shift_of(piece).powi(2) - error(piece);
             (power + excess * piece.measured as f32, measured + piece.measured as f32)
@@ -101,7 +100,7 @@ impl PatternBins {
         for piece in &pieces {
             // Wiener's factor, with the piece's own excess as the signal where it stands far out, as an amplicon does.
             let level = shift_of(piece);
-            let signal = signal.max(level * level - 16.0 * error(piece));
+            let signal = signal.max(level * level - NOISE_SDS.powi(2) * error(piece));
             let factor = signal / (signal + error(piece));
             shift[piece.bins.clone()].fill(factor * level);
             gain[piece.bins.clone()].fill(factor);

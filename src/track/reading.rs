@@ -1,17 +1,11 @@
 //! One draw's fraction and call, and what they rest on.
 
 use serde::Serialize;
-use statrs::distribution::{ContinuousCDF, Normal};
 
-use super::fit::Amount;
-use super::level::{self, Change, SAMPLES};
+use super::change::Change;
+use super::level::{self, Amount, SAMPLES};
 use super::pattern::Pattern;
 use crate::estimate::{Call, Estimate, Interval, dna_share};
-
-/// The share of cleared draws that may be called, as for a sample taken alone.
-const FALSE_CALLS: f64 = 0.02;
-/// The relative error of an amount that neither sample's noise explains, such as from breakpoints inside bins.
-const RELATIVE_ERROR: f64 = 0.02;
 
 /// Where a draw's numbers come from.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -89,16 +83,12 @@ impl Reading {
 
     /// From the `amount` of the pattern `number`, which was the best of `tried`.
     pub(super) fn against(pattern: &Pattern, number: usize, amount: Amount, tried: usize, seed: u64) -> Reading {
-        let z_score = amount.value / amount.sd;
-        let sd =
-            amount.sd.hypot(amount.hidden).hypot(amount.value.max(0.0) * pattern.relative_error.hypot(RELATIVE_ERROR));
-        let scale = level::interval(pattern.scales.iter().map(|scale| scale.0)).median;
-        let (tumor_probability, amounts) = level::posterior(amount.value, sd, scale, seed);
+        let posterior = pattern.posterior(amount);
+        let (amounts, detected) = (posterior.samples(seed), posterior.is_detected(tried));
         let scales = || pattern.scales.iter().cycle();
         let shares: Vec<f64> =
             amounts.iter().zip(scales()).map(|(amount, scale)| (amount * scale.0).min(1.0)).collect();
         let fractions = shares.iter().zip(scales()).map(|(&share, scale)| level::fraction(share, scale.1));
-        let detected = tumor_probability > 0.5 && Normal::standard().sf(z_score) * (tried as f64) < FALSE_CALLS;
         Reading {
             basis: Basis::Pattern(pattern.name.clone()),
             flag: None,
@@ -107,9 +97,9 @@ impl Reading {
             dna_share: level::interval(shares.iter().copied()).median,
             ploidy: pattern.ploidy,
             ploidy_informative: pattern.ploidy_informative && detected,
-            z_score: Some(z_score),
+            z_score: Some(amount.z_score()),
             amounts: Some((number, amounts)),
-            tumor_probability,
+            tumor_probability: posterior.tumor_probability(),
             shares,
         }
     }
@@ -129,12 +119,6 @@ impl Reading {
         } else {
             self
         }
-    }
-
-    /// The posterior RMS of the amount of its pattern.
-    pub(super) fn rms_amount(&self) -> f64 {
-        crate::numeric::average(self.amounts.iter().flat_map(|(_, amounts)| amounts).map(|amount| amount * amount))
-            .sqrt()
     }
 
     pub(super) fn change_since(&self, earlier: &Reading, name: &str) -> Option<Change> {

@@ -1,9 +1,14 @@
+use super::background::Negatives;
+use super::comparison::Comparison;
+use super::pairing::Pairing;
+use super::pool::Pool;
+use super::strays::tumor_probabilities;
 use super::*;
-use crate::estimate::Estimator;
+use crate::estimate::{Call, Estimator};
 use crate::fixtures::{plasma, tumor};
-use crate::genome::Sex;
-use crate::genome::{Bin, Grid};
-use crate::input::Sample;
+use crate::genome::{Bin, Grid, Sex};
+use crate::input::{Sample, Source};
+use crate::network::Model;
 use crate::tumor::RealTumor;
 
 fn draw(sample: Sample) -> Draw {
@@ -26,14 +31,14 @@ fn against(name: &str) -> Basis {
 }
 
 #[test]
-fn a_later_baseline_sharpens_an_earlier_draw() {
+fn a_later_source_sharpens_an_earlier_draw() {
     let results = track(course(&[0.008, 0.25, 0.0]), None);
-    let [slight, baseline, cleared] = &results[..] else { panic!("three draws") };
+    let [slight, source, cleared] = &results[..] else { panic!("three draws") };
     assert_eq!(slight.reading.call, Call::Detected);
     assert!(slight.reading.tumor_fraction.high < slight.draw.estimate.tumor_fraction.high);
     assert!(slight.reading.tumor_fraction.contains(0.008) && slight.reading.basis == against("donor2"));
-    assert_eq!(baseline.reading.basis, Basis::Baseline);
-    assert_eq!(baseline.reading.tumor_fraction, baseline.draw.estimate.tumor_fraction);
+    assert_eq!(source.reading.basis, Basis::Baseline);
+    assert_eq!(source.reading.tumor_fraction, source.draw.estimate.tumor_fraction);
     assert!(cleared.reading.call == Call::NotDetected && cleared.reading.tumor_fraction.high < 0.006);
     let trends = results.iter().map(|result| result.change.as_ref().map(Change::trend));
     assert_eq!(trends.collect::<Vec<_>>(), [None, Some(Trend::Rise), Some(Trend::Fall)]);
@@ -56,6 +61,40 @@ fn shared_germline_variants_and_background_are_not_tumour() {
     let scores: Vec<f64> =
         track((1..=21).map(patient), None).iter().filter_map(|result| result.reading.z_score).collect();
     assert!(scores.len() >= 19 && scores.iter().sum::<f64>() < 0.8 * scores.len() as f64, "{scores:?}");
+}
+
+#[test]
+fn pieces_that_keep_their_height_as_the_tumour_falls_are_strays() {
+    let lasting = |bin: Bin| match (bin.chrom.index(), bin.start / 1_000_000) {
+        (0, 30..33) => 1.2,
+        (2, 120..160) => 0.9,
+        _ => 1.0,
+    };
+    let [source, later] = [(1, 0.2), (2, 0.02)]
+        .map(|(seed, fraction)| draw(plasma(seed, 0.0, |bin| lasting(bin) * tumor(fraction, 5)(bin))).estimate);
+    let (pairing, mut strays) = (Pairing::new(&Pattern::from_estimate(&source), &later.profile), 0);
+    for (piece, probability) in pairing.pieces.iter().zip(tumor_probabilities(&pairing)) {
+        let middle = later.profile.grid.bin(pairing.bins[piece.bins.start.midpoint(piece.bins.end)]);
+        if lasting(middle) != 1.0 {
+            assert!(probability < 0.01, "{middle}: {probability}");
+            strays += 1;
+        } else if pairing.is_long(piece) {
+            assert!(probability > 0.5, "{middle}: {probability}");
+        }
+    }
+    assert!(strays >= 2);
+}
+
+#[test]
+fn a_draw_is_never_its_own_background() {
+    let profiles: Vec<_> = course(&[0.0; 2]).map(|sample| draw(sample).estimate.profile).collect();
+    let mut negatives = Negatives::default();
+    negatives.add(0, &profiles[0], 0.25);
+    assert!(negatives.background(0, &profiles[0]).is_none());
+    let before = negatives.background(1, &profiles[1]).unwrap();
+    negatives.add(1, &profiles[1], 0.5);
+    let after = negatives.background(1, &profiles[1]).unwrap();
+    assert!(after.hidden == 0.25 && after.values.iter().zip(&before.values).all(|(a, b)| (a - b).abs() < 1e-6));
 }
 
 #[test]
@@ -85,14 +124,14 @@ fn pile_ups_that_vary_between_libraries_neither_make_nor_hide_tumour() {
 }
 
 #[test]
-fn without_a_baseline_each_draw_is_read_alone() {
+fn without_a_source_each_draw_is_read_alone() {
     for Tracked { draw, reading, change, .. } in track(course(&[0.0, 0.005, 0.0]), None) {
         assert_eq!((reading.basis, reading.tumor_fraction, change), (Basis::Alone, draw.estimate.tumor_fraction, None));
     }
 }
 
 #[test]
-fn another_tumour_is_flagged_and_becomes_a_second_baseline() {
+fn another_tumour_is_flagged_and_becomes_a_second_source() {
     let other = [(2, 0.15), (3, 0.015)].map(|(seed, fraction)| plasma(seed, 0.0, tumor(fraction, 4)));
     let results = track(course(&[0.4]).chain(other), None);
     assert_eq!(results[1].reading.flag, Some((Flag::OtherPattern, "donor1".to_owned())));
@@ -109,13 +148,13 @@ fn a_draw_of_the_other_sex_is_flagged() {
 }
 
 #[test]
-fn a_copy_of_the_baseline_is_not_its_own_evidence() {
+fn a_copy_of_the_source_is_not_its_own_evidence() {
     let copy = &track(course(&[0.2]).chain(course(&[0.2])), None)[1].reading;
     assert_eq!((&copy.basis, copy.flag.as_ref().map(|flag| flag.0)), (&Basis::Alone, Some(Flag::SameData)));
 }
 
 #[test]
-fn copy_numbers_from_tissue_serve_as_the_baseline() {
+fn copy_numbers_from_tissue_serve_as_the_source() {
     let grid = Grid::model();
     let copies = grid.bins().take(grid.autosomal_bins()).map(|bin| 2.0 * tumor(1.0, 5)(bin)).collect();
     let tissue = Pattern::from_copies(RealTumor { name: "biopsy".to_owned(), copies });
@@ -178,8 +217,7 @@ fn positive_draws_sharpen_the_pattern() {
     let draws: Vec<Draw> = (1..=6).map(|seed| draw(plasma(seed, 0.0, signal(0.04)))).collect();
     let (tracker, grid) = (Tracker::new(Model::shipped()), draws[0].estimate.profile.grid);
     let pattern = Pattern::from_estimate(&draws[0].estimate);
-    let found: Vec<_> =
-        draws.iter().map(|draw| Comparison::new(&pattern, &draw.estimate, &tracker.shapes, None)).collect();
+    let found: Vec<_> = draws.iter().map(|draw| Comparison::new(&pattern, &draw.estimate, &tracker.shapes)).collect();
     let sharper = Pool::new(&pattern, Some(&draws[0]), &draws, &found).sharper.unwrap();
     let error = |pattern: &Pattern| {
         let errors =
