@@ -9,7 +9,7 @@ use super::background::Background;
 use super::drift::{SHAPES, Whitener, wave_links};
 use super::level::Amount;
 use super::pairing::{Pairing, Stretch};
-use super::parameters::{AMPLIFIED, DRIFT_SPREAD, NOISE_SDS, SHARED_DRIFT, typical_drift};
+use super::parameters::{AMPLIFIED, CHOSEN_BREAKS, DRIFT_SPREAD, NOISE_SDS, SHARED_DRIFT, typical_drift};
 use crate::numeric::{Matrix, dot, mean, multiply_gram};
 
 /// The sizes of drift that the posterior is summed over, as multiples of the typical one.
@@ -102,7 +102,7 @@ impl<'a> Regression<'a> {
         let offset = average(&|solution| solution.coefficients[PATTERN]);
         let variance = average(&|solution| solution.variance + (solution.coefficients[PATTERN] - offset).powi(2));
         // Noise that the source shares with the draw is in the pattern, and alone would read as `echo` of it.
-        // Its prior is even from 0 to twice that, so its variance is a third of the square, and it is at most a half.
+        // The true echo is taken to lie evenly from 0 to twice that, and below 1. Its variance is a third of the square.
         let echo = (self.shared_score(best) * best.variance).clamp(0.0, 0.5);
         let value = (self.rough + offset - echo) / (1.0 - echo);
         let sd = (variance + (echo * (1.0 - value)).powi(2) / 3.0).sqrt() / (1.0 - echo);
@@ -170,12 +170,11 @@ impl<'a> Regression<'a> {
         let less_own =
             |(&bin, value): (&usize, &f32)| value - coefficients[OWN] * self.own.map_or(0.0, |own| own.values[bin]);
         let shared_white = self.pairing.shared_white(&bins.iter().zip(draw).map(less_own).collect::<Vec<_>>());
-        // The draw's noise, less the white part that is its alone.
+        // What the source is expected to have of the draw's drift, and of its white noise.
         let shared = |at: usize| {
-            let row = &self.rows[at];
-            row[TERMS]
-                - dot(&row[OWN..TERMS], &coefficients[OWN..])
-                - (1.0 - shared_white) * self.white[at] * precise[at]
+            let (row, white) = (&self.rows[at], self.white[at] * precise[at]);
+            let drift = row[TERMS] - dot(&row[OWN..TERMS], &coefficients[OWN..]) - white;
+            SHARED_DRIFT * drift + CHOSEN_BREAKS * shared_white * white
         };
         let mut end = 0;
         let score = |piece: &&Stretch| {
@@ -183,8 +182,7 @@ impl<'a> Regression<'a> {
             let rows = end - piece.bins.len()..end;
             f64::from(piece.gain * mean(&precise[rows.clone()]) * rows.map(shared).sum::<f32>())
         };
-        // Breakpoints are placed to fit the source's white noise, so it is taken to count three times.
-        SHARED_DRIFT * (1.0 + 2.0 * f64::from(shared_white)) * self.pieces.iter().map(score).sum::<f64>()
+        self.pieces.iter().map(score).sum()
     }
 }
 

@@ -3,7 +3,7 @@
 use rand::seq::SliceRandom;
 use statrs::distribution::{ContinuousCDF, Normal};
 
-use super::parameters::{CLEARED, FALSE_CALLS, KNEE, RELATIVE_ERROR};
+use super::parameters::{CLEARED, FALSE_CALLS, KNEE};
 use crate::estimate::Interval;
 use crate::random::stream;
 
@@ -41,10 +41,10 @@ pub(super) struct Posterior {
 }
 
 impl Posterior {
-    /// `scale` is the DNA share at an amount of 1, and `relative_error` is what the source's noise adds.
+    /// `scale` is the DNA share at an amount of 1, and `relative_error` is the pattern's.
     pub fn new(amount: Amount, scale: f64, relative_error: f64) -> Posterior {
         let value = amount.value;
-        let sd = amount.sd.hypot(amount.hidden).hypot(value.max(0.0) * relative_error.hypot(RELATIVE_ERROR));
+        let sd = amount.sd.hypot(amount.hidden).hypot(value.max(0.0) * relative_error);
         let low = (value - REACH * sd).max(0.0);
         let width = (value.max(0.0) + REACH * sd - low) / CELLS as f64;
         // Relative to the likeliest allowed amount, so that nothing underflows.
@@ -118,12 +118,10 @@ mod tests {
 
     #[test]
     fn a_sharp_measurement_has_its_normal_interval() {
-        let (posterior, reach) = (posterior(0.5), 1.96 * (0.5 * RELATIVE_ERROR).hypot(0.005));
-        let found = interval(posterior.samples(1).into_iter());
-        // The prior's slope moves it down by the variance over the value.
-        let middle = 0.5 - (reach / 1.96).powi(2) / 0.5;
-        assert!((found.low - middle + reach).abs() < 2e-4 && (found.high - middle - reach).abs() < 2e-4, "{found:?}");
-        assert!(posterior.tumor_probability() > 0.9999 && (posterior.rms() - 0.5).abs() < 2e-4);
+        let posterior = posterior(0.5);
+        let (probability, found) = (posterior.tumor_probability(), interval(posterior.samples(1).into_iter()));
+        assert!(probability > 0.9999 && (found.low - 0.4902).abs() < 2e-4 && (found.high - 0.5098).abs() < 2e-4);
+        assert!((posterior.rms() - 0.5).abs() < 2e-4);
     }
 
     #[test]

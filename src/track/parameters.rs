@@ -21,8 +21,10 @@ pub(super) const DRIFT_SPREAD: f64 = 0.7;
 pub(super) const WAVE_LENGTH: f64 = 12e6;
 /// Noise reaches no further than this many SDs.
 pub(super) const NOISE_SDS: f32 = 4.0;
-/// The mean share of a draw's drift that the pattern's source has too. Its prior is even from 0 to twice this.
-pub(super) const SHARED_DRIFT: f64 = 0.85;
+/// The share of a draw's drift that the pattern's source is expected to have too.
+pub(super) const SHARED_DRIFT: f32 = 0.85;
+/// Breakpoints are placed to fit the source's white noise, so pieces hold this many times as much of it as fixed ones.
+pub(super) const CHOSEN_BREAKS: f32 = 2.0;
 
 /// The prior odds that a piece is a stray are this many bases over its length.
 pub(super) const STRAY_LENGTH: usize = 500_000;

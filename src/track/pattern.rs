@@ -1,7 +1,7 @@
 //! One tumour's copy-number pattern, from a draw, a tissue sample or a table of segments.
 
 use super::level::{Amount, Posterior, SAMPLES};
-use super::parameters::{AMPLIFIED, NOISE_SDS, TISSUE_SPREAD, piece_drift_variance};
+use super::parameters::{AMPLIFIED, NOISE_SDS, RELATIVE_ERROR, TISSUE_SPREAD, piece_drift_variance};
 use crate::estimate::{Estimate, Interval, dna_share};
 use crate::genome::{Grid, Projection, Sex};
 use crate::numeric::{known, mean, median};
@@ -73,7 +73,7 @@ impl Pattern {
     /// The posterior of a measured `amount` of it.
     pub(super) fn posterior(&self, amount: Amount) -> Posterior {
         let scale = median(self.scales.iter().map(|scale| scale.0 as f32));
-        Posterior::new(amount, scale.into(), self.relative_error)
+        Posterior::new(amount, scale.into(), self.relative_error.hypot(RELATIVE_ERROR))
     }
 
     /// Withdraws the draw's likely germline events where this tumour has an amplicon, which explains them.
