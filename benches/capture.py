@@ -167,7 +167,8 @@ def real(binary: Path, data: Path, cnvkit: str | None, folder: Path) -> None:
         for name in normals + aneuploid:
             # A normal has no second library, so another patient's stands in as its normal.
             normal = name[:-1] + "N" if name in tumors else normals[normals.index(name) - 2]
-            flags: list[str | Path] = ["--genome", "hg19", *(["--out", folder / "out"] if name in tumors else [])]
+            flags: list[str | Path] = ["--genome", "hg19"]
+            flags += ["--out", folder / "out"] if name in tumors else []
             flags += ["--panel", folder / f"{others(name)[0]}.panel"] if "panel" in way else []
             flags += ["--normal", *files([normal])] if "normal" in way else []
             rows[name] = estimate(binary, *flags, *files([name]))[0]

@@ -72,7 +72,7 @@ def waves(rng: np.random.Generator, length: int) -> Floats:
     for spacing in (50, 160, 500, 1600, 5000):
         knots = rng.normal(size=length // spacing + 2)
         total += np.interp(np.arange(length) / spacing, np.arange(len(knots)), knots)
-    return total / total.std()
+    return total / float(total.std())
 
 
 class Lab:
@@ -116,4 +116,5 @@ class Lab:
         mean = signal * ((1 - share) * off / off.sum() + share * on / on.sum())
         # Duplicates that were not marked make the counts vary more than by chance.
         copies = rng.uniform(1, 2)
-        return np.rint(copies * rng.poisson(mean / mean.sum() * rng.uniform(1e7, 6e7) / copies)).astype(np.int64)
+        molecules = rng.poisson(mean / mean.sum() * rng.uniform(1e7, 6e7) / copies)
+        return np.array(np.rint(copies * molecules), np.int64)

@@ -4,7 +4,8 @@
     benches/make_reads.py FOLDER
 
 FOLDER gets 3m.bam (3 million sorted hg19 cfDNA reads in pairs), 30m.bam (ten copies of it), 3m.cram, the made-up
-reference.fa that both match, and capture.bam (30 million sorted reads, 60% on baits.bed): 7 GB in all. Files that are already there are kept.
+reference.fa that both match, and capture.bam (30 million sorted reads, 60% on baits.bed): 7 GB in all.
+Files that are already there are kept.
 """
 
 import argparse

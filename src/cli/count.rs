@@ -60,7 +60,7 @@ fn report(stats: &ReadStats, build: Build, capture: Option<&Capture>, out: &mut 
     for (reason, number) in stats.left_out.iter().filter(|(_, number)| *number > 0) {
         writeln!(out, "{number:>12} left out: {reason}")?;
     }
-    if let Some(capture) = capture {
+    if let Some(capture) = capture.filter(|capture| capture.usable_reads == Some(stats.counted)) {
         writeln!(out, "The counts are {capture}.")?;
     }
     if let Some(lengths) = &stats.size_selection {

@@ -177,7 +177,9 @@ pub(super) fn is_like_capture(coverage: &Coverage, profile: &Profile) -> bool {
         let (width, drift) = ((16 / profile.grid.coarseness()).max(2), profile.own_drift());
         let steps: Vec<f32> = profile.window_means(width).array_windows().map(|[a, b]| b - a).collect();
         let waves = (mad(&steps).powi(2) / 2.0 - profile.noise.powi(2) / width as f32).sqrt();
-        waves > LEAST_WAVES.max(0.5 * drift) && drift < 0.8 * unexplained
+        // Wide bins hide an exome's waves, but their counts vary far more than a tumour with this drift makes them.
+        let is_overdispersed = counting.is_some() && unexplained > MAX_EXCESS_NOISE.max(4.0 * drift);
+        is_overdispersed || waves > LEAST_WAVES.max(0.5 * drift) && drift < 0.8 * unexplained
     }
 }
 

@@ -207,8 +207,7 @@ impl<'m> Estimator<'m> {
         let (tumor_fraction, ploidy) = (posterior.fraction(), posterior.ploidy());
         let passes = posterior.log_odds() > calibration.call_log_odds
             && posterior.fraction_quantile(0.5) > calibration.call_fraction;
-        let is_uncontrolled = profile.sequencing == Sequencing::OffTarget { drift: None };
-        if passes && is_uncontrolled && tumor_fraction.low < LEAST_UNCONTROLLED {
+        if passes && profile.sequencing.is_uncontrolled() && tumor_fraction.low < LEAST_UNCONTROLLED {
             misfits.push(Misfit::OffTarget);
         }
         let call = match (misfits.is_empty(), passes) {

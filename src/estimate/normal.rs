@@ -88,7 +88,7 @@ impl Estimator<'_> {
         let events: Vec<Event> = events.iter().map(|event| carried(event, sample.coverage.grid)).collect();
 
         let (mut profile, shared) = self.less_shared_background(sample, &rest, &events, holds_tumor);
-        if profile.sequencing == (Sequencing::OffTarget { drift: None }) && shared > ALIKE && !holds_tumor {
+        if profile.sequencing.is_uncontrolled() && shared > ALIKE && !holds_tumor {
             profile.sequencing = Sequencing::OffTarget { drift: Some(rest.own_drift()) };
         }
         profile.events.retain(|event| !is_ruled_out(event, &of_normal.profile));

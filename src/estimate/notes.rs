@@ -3,7 +3,7 @@
 use super::{Amplicon, Call, Estimate, Misfit, Normal};
 use crate::genome::Chrom;
 use crate::input::Choice;
-use crate::profile::{EventKind, Piece, Profile, Sequencing};
+use crate::profile::{EventKind, Piece, Profile};
 
 /// A genome is flat if nine tenths of it lie within this of the usual ratio.
 const FLAT: f32 = 0.03;
@@ -25,12 +25,8 @@ impl Estimate {
             notes.extend(lone_amplicons(self));
         }
         if let Some(capture) = &self.capture {
-            let is_uncontrolled = profile.sequencing == Sequencing::OffTarget { drift: None };
-            let advice = if is_uncontrolled && self.misfits.is_empty() {
-                ", and a --panel would narrow the interval"
-            } else {
-                ""
-            };
+            let would_help = profile.sequencing.is_uncontrolled() && self.misfits.is_empty();
+            let advice = if would_help { ", and a --panel would narrow the interval" } else { "" };
             notes.push(format!("{capture}{advice}"));
         }
         if let Some(Normal { sample, flag: Some(flag), .. }) = &self.normal {

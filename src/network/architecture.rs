@@ -24,6 +24,7 @@ pub struct Architecture {
     /// out of its other inputs.
     pub outliers: bool,
     /// Whether it is for off-target reads, and sees the drift of their lab. Training sets it from `samples.capture`.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub capture: bool,
 }
 

@@ -24,6 +24,11 @@ pub enum Sequencing {
 }
 
 impl Sequencing {
+    /// Whether the reads are off target, with no control to show their background.
+    pub fn is_uncontrolled(self) -> bool {
+        self == Sequencing::OffTarget { drift: None }
+    }
+
     /// The drift of the lab's off-target reads, if it is known.
     pub fn measured_drift(self) -> Option<f32> {
         if let Sequencing::OffTarget { drift } = self { drift } else { None }

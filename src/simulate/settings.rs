@@ -71,6 +71,7 @@ pub struct SampleSettings {
     /// The share with whole chromosomes missing.
     pub missing_chromosomes: f32,
     /// Whether they are the off-target reads of capture libraries. Those of a `new_lab` then have no panel.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub capture: bool,
 }
 

@@ -51,6 +51,8 @@ fn every_shipped_recipe_is_valid_and_the_default_is_the_shipped_models() {
     assert_eq!(Recipe::load(&folder.join("paper.toml")).unwrap().tumors, crate::tumor::TumorSettings::paper());
     let shipped = &crate::network::Model::shipped().provenance.recipe;
     assert_eq!(&Recipe::load(&folder.join("default.toml")).unwrap().to_toml(), shipped);
+    let for_capture = &crate::network::Model::shipped_for_capture().provenance.recipe;
+    assert!(Recipe::load(&folder.join("capture.toml")).unwrap().is_written_in(for_capture, false));
 }
 
 #[test]

@@ -91,7 +91,7 @@ pub(super) fn of_regular(rows: &mut [Interval], scale: Scale, build: Build, opti
         first += block.len();
     }
     let capture = sieve.finish(scale.unit == Unit::Count)?;
-    dropped.into_iter().for_each(|index| rows[index].value = f32::NAN);
+    dropped.into_iter().filter(|_| capture.is_applied()).for_each(|index| rows[index].value = f32::NAN);
     if width > WIDEST_SIFTED {
         clip(rows, scale);
     }

@@ -146,7 +146,7 @@ pub fn write_wig(coverage: &Coverage, out: &mut dyn Write) -> io::Result<()> {
 /// Writes the counts of reads that were binned at `step` bases, likewise. Comments say if they are a `capture`
 /// library's off-target reads, and a bin that its baits leave too little of is -1.
 pub fn write_counts(counts: &FineBins, step: u32, capture: Option<&Capture>, out: &mut dyn Write) -> io::Result<()> {
-    capture.map_or(Ok(()), |capture| capture.write_comments(out))?;
+    capture.filter(|capture| capture.is_applied()).map_or(Ok(()), |capture| capture.write_comments(out))?;
     for bins in counts.bins.chunk_by(|a, b| a.0.chrom == b.0.chrom) {
         write_wig_header(counts.build, bins[0].0.chrom, step, out)?;
         for &(_, count) in bins {

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use super::summary::{Capture, Tile};
 use super::targets::Targets;
 use crate::genome::{Bin, Build, Chrom, Grid, Tracks};
-use crate::input::{FINE_BIN, FINEST_READ_BIN};
+use crate::input::{FINE_BIN, FINEST_READ_BIN, MIN_READS};
 use crate::numeric::sum_by;
 
 /// A wider bin dilutes a pile-up too much for it to be found.
@@ -110,7 +110,8 @@ impl<'a> Sieve<'a> {
             ..Capture::default()
         };
         let Some(targets) = self.targets else {
-            return is_enrichment(self.piled.1.map(|piled| piled / all)).then_some(found);
+            // A few reads may be any slice of a file.
+            return (all >= MIN_READS as f64 && is_enrichment(self.piled.1.map(|piled| piled / all))).then_some(found);
         };
         let enriched = |bins: f32| ENRICHED * self.usable.0 / self.usable.1.max(1.0) * f64::from(bins);
         let enriched_tiles = self.tiles.iter().filter(|tile| f64::from(tile.1) > enriched(tile.2)).count();

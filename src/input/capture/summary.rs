@@ -70,6 +70,14 @@ impl Tile {
 }
 
 impl Capture {
+    /// Hybrid capture leaves a tenth of its reads or more between the baits, and PCR leaves under this share.
+    pub(in crate::input) const LEAST_USABLE: f64 = 0.02;
+
+    /// Whether the sample's coverage leaves out its baits. Baits that were not given stay in if nothing else is there.
+    pub(in crate::input) fn is_applied(&self) -> bool {
+        self.targets.is_some() || self.usable_share.is_none_or(|share| share >= Capture::LEAST_USABLE)
+    }
+
     /// Takes the on-target reads of some `places`, in any order.
     pub(in crate::input) fn set_on_target(&mut self, places: impl Iterator<Item = (Tile, f32)>) {
         self.on_target = places.filter(|(_, reads)| reads.is_finite()).collect();

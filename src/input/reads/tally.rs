@@ -185,7 +185,9 @@ impl Tally {
         let mut sieve = Sieve::new(self.targets.as_ref(), build, CELL);
         let dropped = self.cells.sift(build, &mut sieve);
         let capture = sieve.finish(true);
-        if let Some(usable) = capture.as_ref().and_then(|capture| capture.usable_reads) {
+        if let Some(usable) =
+            capture.as_ref().filter(|capture| capture.is_applied()).and_then(|capture| capture.usable_reads)
+        {
             self.cells.drop_cells(&dropped);
             coverage = self.coverage(build, &ends);
             let piled = (sieve.dropped()[1] as u64).min(self.counted.saturating_sub(usable));
