@@ -108,8 +108,8 @@ impl Features {
         }
         if architecture.capture {
             summaries.extend::<[f32; OF_DRIFT]>(match profile.sequencing {
-                Sequencing::OffTarget { drift: None } => [2.0, 0.0, 0.0],
-                known => [0.0, 2.0 * (known.drift() / 0.012).ln(), 2.0 * (level / known.drift()).ln()],
+                Sequencing::OffTarget { drift: None } => [4.0, 0.0, 0.0],
+                known => [0.0, 4.0 * (known.drift() / 0.012).ln(), 6.0 * (level / known.drift()).ln()],
             });
         }
         Features { bins, windows: windows.iter().map(window).collect(), summaries, log_level: level.ln() }

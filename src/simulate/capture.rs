@@ -3,9 +3,9 @@
 use rand::RngExt;
 
 use super::{Case, Lab, mix};
-use crate::genome::{Build, Tracks};
+use crate::genome::{Build, Chrom, Grid, Tracks};
 use crate::noise::{Artefacts, Losses};
-use crate::numeric::{add_scaled, exp2, log2, mean};
+use crate::numeric::{add_scaled, dot, exp2, log2, mean};
 use crate::profile::{Profile, Sequencing, gc_score};
 use crate::random::{Rng, chance, log_normal, log_uniform, normal, normals};
 
@@ -38,12 +38,10 @@ impl Capture {
         // DNA.
         add_scaled(bias, normal(rng), &Tracks::of(build).repeat[..bins]);
         let (drift, uneven) = match self.has_panel {
-            true => (log_uniform(rng, 0.002, 0.06), log_uniform(rng, 0.005, 0.15)),
+            true => (log_uniform(rng, 0.002, 0.05), log_uniform(rng, 0.005, 0.15)),
             false => (log_uniform(rng, 0.008, 0.08), log_uniform(rng, 0.02, 0.25)),
         };
-        for _ in 0..3 {
-            artefacts.add_drift(bias, 0.58 * drift * log_normal(rng, 0.4), rng);
-        }
+        add_drift(bias, drift, Grid::finest(build), artefacts, rng);
         add_scaled(bias, uneven, &normals(rng, bins));
         self.add_pile_ups(bias, build, artefacts, rng);
     }
@@ -73,8 +71,32 @@ impl Capture {
             let signal = mix(&case.tumor, case.fraction, case.grid);
             let left: Vec<f32> = profile.damped().ratio.iter().zip(signal).map(|(ratio, own)| ratio / own).collect();
             // A panel reports the upper quartile of its controls' drift, which exceeds that of most libraries.
-            (1.25 * profile.drift_of(&left) * log_normal(rng, 0.5)).max(Sequencing::WholeGenome.drift())
+            (1.25 * profile.drift_of(&left) * log_normal(rng, 0.45)).max(Sequencing::WholeGenome.drift())
         });
         Sequencing::OffTarget { drift }
+    }
+}
+
+/// Adds drift with an RMS of about `size`, in random shares of four kinds: two of short waves and sequence-like shapes,
+/// long waves, and shifts of whole arms. The last two look like a tumour's changes, so where they lead, the network can
+/// tell them apart only by the drift that it is told.
+fn add_drift(bias: &mut [f32], size: f32, grid: Grid, artefacts: &Artefacts, rng: &mut Rng) {
+    let shares = [0.7, 0.7, 1.0, 0.6].map(|typical| typical * log_normal(rng, 0.9));
+    let [first, second, long, arms] = shares.map(|share| size * share / dot(&shares, &shares).sqrt());
+    artefacts.add_drift(bias, first, rng);
+    artefacts.add_drift(bias, second, rng);
+    let spacing = log_uniform(rng, 40.0, 300.0);
+    let (knots, phase) = (normals(rng, (bias.len() as f32 / spacing) as usize + 3), rng.random::<f32>());
+    for (bin, value) in bias.iter_mut().enumerate() {
+        let place = phase + bin as f32 / spacing;
+        let [from, to] = [knots[place as usize], knots[place as usize + 1]];
+        *value += 1.2 * long * (from + (to - from) * place.fract());
+    }
+    for chrom in Chrom::autosomes() {
+        let (bins, middle, whole) = (grid.range(chrom), grid.long_arm(chrom), normal(rng) * log_normal(rng, 0.5));
+        for arm in [bins.start..middle, middle..bins.end] {
+            let shift = 0.55 * arms * (whole + normal(rng) * log_normal(rng, 0.5));
+            bias[arm].iter_mut().for_each(|value| *value += shift);
+        }
     }
 }

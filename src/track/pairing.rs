@@ -76,16 +76,16 @@ impl<'p> Pairing<'p> {
 
     /// The share of the bin-to-bin variance of `draw` that the pattern's source has too, as samples of one lab do.
     pub fn shared_white(&self, draw: &[f32]) -> f32 {
-        let wiggles = |values: &[f32]| {
-            let mut wiggles = values.to_vec();
+        let deviations = |values: &[f32]| {
+            let mut deviations = values.to_vec();
             for piece in &self.pieces {
                 let level = mean(&values[piece.bins.clone()]);
-                wiggles[piece.bins.clone()].iter_mut().for_each(|value| *value -= level);
+                deviations[piece.bins.clone()].iter_mut().for_each(|value| *value -= level);
             }
-            wiggles
+            deviations
         };
-        let draw = wiggles(draw);
-        (dot(&draw, &wiggles(&self.raw)) / dot(&draw, &draw).max(f32::MIN_POSITIVE)).clamp(0.0, 1.0)
+        let draw = deviations(draw);
+        (dot(&draw, &deviations(&self.raw)) / dot(&draw, &draw).max(f32::MIN_POSITIVE)).clamp(0.0, 1.0)
     }
 
     /// Whether the draw is the pattern's source over again.

@@ -37,9 +37,11 @@ pub(super) fn calibrate(network: &Network, world: &World, recipe: &Recipe, seed:
     let ploidy = |share| f64::from(quantile(results.iter().map(|result| result.1), share));
     let [odds, fraction] =
         [0, 1].map(|at| f64::from(quantile(results.iter().map(|result| result.2[at] as f32), 1.0 - FALSE_CALLS)));
+    // Under even odds the median fraction would be 0. Capture is simulated less surely, so its whole interval must be
+    // above 0.
+    let least_odds = if simulator.is_of_capture() { (0.975f64 / 0.025).ln() } else { 0.0 };
     Calibration {
-        // Never below even odds, where the median fraction would be 0.
-        call_log_odds: if with_blanks { odds.max(0.0) } else { 0.0 },
+        call_log_odds: if with_blanks { odds.max(least_odds) } else { 0.0 },
         call_fraction: if with_blanks { 0.0 } else { fraction },
         prior_ploidy_width: ploidy(0.975) - ploidy(0.025),
         max_noise: limit(|statistics| statistics.noise),

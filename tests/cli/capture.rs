@@ -156,14 +156,17 @@ fn capture_reads_with_no_targets_and_no_panel_give_no_false_call() {
 }
 
 #[test]
-fn off_target_ratios_in_equal_bins_are_not_taken_for_tumour() {
+fn ratios_in_equal_bins_get_no_call_if_they_have_a_capture_librarys_waves() {
     let folder = tempfile::tempdir().unwrap();
-    let wavy = counts(Build::Hg19, 1, |index, _| {
-        background(index) * (1.0 + 0.042 * normal(&mut stream(7, index as u64 / 20)))
-    });
-    let bins = wavy.grid.bins().zip(wavy.values).filter(|(_, count)| *count > 0.0);
-    let rows: Vec<_> = bins.map(|(bin, count)| (bin, "-", count.log2())).collect();
-    let row = &estimate([Path::new("--genome=hg19"), &save(folder.path(), "a.tsv", cnvkit_table(&rows, false))])[0];
+    let with_waves = |size: f32| {
+        let uneven = |index: u64| 1.0 + size * normal(&mut stream(7, index / 12)) + 0.1 * normal(&mut stream(8, index));
+        let library = counts(Build::Hg19, 1, |index, bin| mixed(&ARMS, 0.14)(index, bin) * uneven(index as u64));
+        let bins = library.grid.bins().zip(library.values).filter(|(_, count)| *count > 0.0);
+        let rows: Vec<_> = bins.map(|(bin, count)| (bin, "-", count.log2())).collect();
+        estimate([Path::new("--genome=hg19"), &save(folder.path(), "a.tsv", cnvkit_table(&rows, false))]).remove(0)
+    };
+    assert!(holds(&with_waves(0.0), 0.14));
+    let row = with_waves(0.04);
     assert!(row.text("call") == "unreliable" && row.text("notes").contains("give --targets"), "{row:?}");
 }
 
