@@ -9,10 +9,11 @@ use std::ops::Range;
 use serde::Serialize;
 
 use super::signature::Signature;
-use crate::genome::{Build, Chrom, Tracks};
-use crate::input::{Coverage, Unit, is_enrichment};
+use super::undeclared::{has_capture_noise, is_enriched};
+use crate::genome::{Build, Tracks};
+use crate::input::{Coverage, Unit};
 use crate::network::Model;
-use crate::numeric::{mad, median};
+use crate::numeric::median;
 use crate::profile::{EventKind, Mask, Profile, Sequencing};
 
 /// Counting both mates doubles the Poisson variance, and unmarked duplicates can double it again.
@@ -139,6 +140,13 @@ pub(super) fn check(coverage: &Coverage, profile: &Profile, signature: &Signatur
     findings.into_iter().filter_map(|(found, misfit)| found.then_some(misfit)).collect()
 }
 
+/// Whether a sample that would be detected may be a capture library that nothing marks as one.
+pub(super) fn is_like_capture(coverage: &Coverage, profile: &Profile) -> bool {
+    let counting =
+        Some(COUNTING_VARIANCE * poisson_variance(coverage, profile)).filter(|variance| variance.is_finite());
+    profile.sequencing == Sequencing::WholeGenome && has_capture_noise(profile, counting)
+}
+
 /// The variance of a bin's ratio if reads were independent. Unbounded if the input is not counts.
 fn poisson_variance(coverage: &Coverage, profile: &Profile) -> f32 {
     if coverage.unit != Unit::Count {
@@ -150,37 +158,6 @@ fn poisson_variance(coverage: &Coverage, profile: &Profile) -> f32 {
         .filter(|(_, weight)| **weight > 0.0);
     let (inverses, bins) = measured.fold((0.0, 0.0), |(sum, bins), (count, _)| (sum + count.recip(), bins + 1.0));
     inverses / bins
-}
-
-/// Whether lone bins far above their neighbours hold as many of the reads as a capture library's baits do.
-fn is_enriched(profile: &Profile) -> bool {
-    let mut excess = [0.0; Chrom::COUNT];
-    for event in profile.events.iter().filter(|event| event.kind == EventKind::Focal && event.shift() > 1.0) {
-        excess[event.chrom.index()] += f64::from(event.ratio - event.around);
-    }
-    let rest = profile.pieces.iter().map(|piece| f64::from(piece.ratio) * piece.measured as f64);
-    let all = rest.chain(excess).sum::<f64>();
-    is_enrichment(excess.map(|excess| excess / all))
-}
-
-/// Whether what passes for a whole genome's tumour may be the background of a capture library in equal bins.
-///
-/// That background has noise which counting does not explain, and changes nearly as much between neighbouring windows
-/// of 8 Mb as over the whole genome. A tumour's changes are mostly longer. The limits tell simulated libraries apart.
-pub(super) fn is_like_capture(coverage: &Coverage, profile: &Profile) -> bool {
-    const LEAST_UNEXPLAINED: f32 = 0.05;
-    const LEAST_WAVES: f32 = 0.015;
-    let counting =
-        Some(COUNTING_VARIANCE * poisson_variance(coverage, profile)).filter(|variance| variance.is_finite());
-    let unexplained = ((profile.noise.powi(2) - counting.unwrap_or(0.0)) * profile.grid.coarseness() as f32).sqrt();
-    profile.sequencing == Sequencing::WholeGenome && unexplained > LEAST_UNEXPLAINED && {
-        let (width, drift) = ((16 / profile.grid.coarseness()).max(2), profile.own_drift());
-        let steps: Vec<f32> = profile.window_means(width).array_windows().map(|[a, b]| b - a).collect();
-        let waves = (mad(&steps).powi(2) / 2.0 - profile.noise.powi(2) / width as f32).sqrt();
-        // Wide bins hide an exome's waves, but their counts vary far more than a tumour with this drift makes them.
-        let is_overdispersed = counting.is_some() && unexplained > MAX_EXCESS_NOISE.max(4.0 * drift);
-        is_overdispersed || waves > LEAST_WAVES.max(0.5 * drift) && drift < 0.8 * unexplained
-    }
 }
 
 /// Whether there are dropouts, and they leave under half of the mappable bins.

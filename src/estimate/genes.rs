@@ -6,7 +6,9 @@ use std::fmt;
 use serde::Serialize;
 use statrs::distribution::{ContinuousCDF, Normal};
 
-use super::segments::{CopyNumber, Direction, LARGE_STEP, Solution, amplification_threshold, normal_copies};
+use super::segments::{
+    CopyNumber, Direction, LARGE_STEP, Solution, amplification_threshold, normal_copies, single_copy_shift,
+};
 use super::{Call, Estimate, amplicons};
 use crate::genome::{Bin, Chrom, Gene};
 use crate::numeric::quantile;
@@ -163,7 +165,7 @@ impl<'a> GeneCaller<'a> {
             return unmeasured;
         };
         let (stretch, normal) = (self.stretches[index].clone(), normal_copies(profile, place.chrom));
-        let relative = stretch.ratio * 2.0 / normal.unwrap_or(2) as f32;
+        let relative = stretch.ratio * single_copy_shift(profile, place.chrom).exp2();
         let measured = GeneCall {
             log2: Some(relative.log2()),
             event_width: Some(stretch.place.width()),

@@ -11,6 +11,7 @@ mod notes;
 mod posterior;
 pub mod segments;
 mod signature;
+mod undeclared;
 
 use std::fmt;
 use std::sync::Arc;

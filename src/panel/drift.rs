@@ -27,5 +27,7 @@ pub(super) fn of_libraries(estimator: &Estimator, profiles: &[Profile], are_canc
             estimator.estimate_profile(String::new(), told).call != Call::Detected
         })
     };
-    profiles.par_iter().filter_map(least_to_clear).reduce(|| measured, f32::max)
+    // One new library in n + 1 is worse than all of n controls, so few controls need a margin.
+    let margin = 1.0 + (profiles.len() as f32).sqrt().recip();
+    margin * profiles.par_iter().filter_map(least_to_clear).reduce(|| measured, f32::max)
 }

@@ -93,7 +93,7 @@ impl<'a> Findings<'a> {
     /// otherwise that of the sample's cells together.
     pub fn unrounded_copies(&self, chrom: Chrom, log2: f32) -> f64 {
         let normal = normal_copies(self.profile, chrom);
-        let ratio = f64::from(log2).exp2() * f64::from(normal.unwrap_or(2)) / 2.0;
+        let ratio = f64::from(log2).exp2() / f64::from(single_copy_shift(self.profile, chrom)).exp2();
         self.copy_number.solution.zip(normal).map_or(2.0 * ratio, |(solution, normal)| solution.copies(ratio, normal))
     }
 

@@ -109,6 +109,12 @@ fn a_panel_of_capture_reads_gives_the_fraction_and_a_gene_and_refuses_other_kits
     );
     assert_eq!(amplified("blank.genes.tsv"), []);
 
+    let segments = out.table("cancer.segments.tsv");
+    assert!(
+        rows[1].text("sex") == "female"
+            && segments.last().is_some_and(|x| x.text("chrom") == "X" && x.text("copies") == "NA")
+    );
+
     // A wig keeps all that the reads gave.
     let wig = folder.join("cancer.wig");
     ctfrac("count")

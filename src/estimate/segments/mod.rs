@@ -24,7 +24,7 @@ use super::{Call, Estimate};
 use crate::genome::Sex;
 use crate::genome::{Bin, Chrom, Grid};
 use crate::numeric::{MAD_TO_SD, median};
-use crate::profile::{Piece, Profile, View};
+use crate::profile::{Piece, Profile, Sequencing, View};
 
 /// A sample's copy numbers.
 #[derive(Clone, Debug, PartialEq, Serialize)]
@@ -57,7 +57,7 @@ pub struct Segment {
     pub measured_bins: usize,
     /// Their median [`relative_log2`].
     pub log2: f32,
-    /// `None` in an unreliable sample, and on X if the sex is unknown.
+    /// `None` in an unreliable sample, and on X if the sex is unknown or the reads are off target.
     #[serde(flatten)]
     pub call: Option<CopyCall>,
 }
@@ -226,6 +226,8 @@ pub(crate) fn amplification_threshold(baseline: u32) -> u32 {
 pub(crate) fn normal_copies(profile: &Profile, chrom: Chrom) -> Option<u32> {
     match (chrom, profile.sex.call) {
         (Chrom::Y, _) | (Chrom::X, Sex::Unknown) => None,
+        // A panel corrects the autosomes alone, and off target the background of X would pass for its gains.
+        (Chrom::X, _) if profile.sequencing != Sequencing::WholeGenome => None,
         (Chrom::X, Sex::Male) => Some(1),
         _ => Some(2),
     }

@@ -1,0 +1,59 @@
+//! Signs of a capture library in equal bins, which nothing marks as one. The limits tell simulated libraries from
+//! simulated whole genomes.
+
+use std::f32::consts::LN_2;
+
+use crate::genome::Chrom;
+use crate::input::is_enrichment;
+use crate::numeric::{known, mad};
+use crate::profile::{EventKind, Profile};
+
+/// The noise in 500 kb bins, beyond what counting explains, that even a clean capture library has.
+const LEAST_UNEXPLAINED: f32 = 0.05;
+/// Counts with this much are an exome's, unless a tumour with many changes explains it.
+const EXOME_NOISE: f32 = 0.1;
+/// Its background's SD between neighbouring windows of 8 Mb.
+const LEAST_WAVES: f32 = 0.015;
+/// The share of its bins that lie 2.5 SDs from their neighbours. Counting noise gives 1.2%.
+const LEAST_TAILS: f32 = 0.04;
+
+/// Whether lone bins far above their neighbours hold as many of the reads as a capture library's baits do.
+pub(super) fn is_enriched(profile: &Profile) -> bool {
+    let mut excess = [0.0; Chrom::COUNT];
+    for event in profile.events.iter().filter(|event| event.kind == EventKind::Focal && event.shift() > 1.0) {
+        excess[event.chrom.index()] += f64::from(event.ratio - event.around);
+    }
+    let rest = profile.pieces.iter().map(|piece| f64::from(piece.ratio) * piece.measured as f64);
+    let all = rest.chain(excess).sum::<f64>();
+    is_enrichment(excess.map(|excess| excess / all))
+}
+
+/// Whether the profile has a capture library's noise, and its tumour is faint enough to be that library's background.
+/// `counting` is the most variance that counting explains, if the input is counts.
+///
+/// That background changes nearly as much between neighbouring windows as over the whole genome, or has many outlying
+/// bins. A tumour's changes are mostly longer.
+pub(super) fn has_capture_noise(profile: &Profile, counting: Option<f32>) -> bool {
+    let unexplained = ((profile.noise.powi(2) - counting.unwrap_or(0.0)) * profile.grid.coarseness() as f32).sqrt();
+    unexplained > LEAST_UNEXPLAINED && {
+        let drift = profile.own_drift();
+        // Wide bins hide an exome's waves and outliers, but not how much their counts vary.
+        let is_exome = counting.is_some() && unexplained > EXOME_NOISE.max(4.0 * drift);
+        let is_uneven = waves(profile) > LEAST_WAVES.max(0.5 * drift) || tails(profile) > LEAST_TAILS;
+        is_exome || is_uneven && drift < 0.8 * unexplained
+    }
+}
+
+/// The SD between neighbouring windows of 8 Mb, beyond the bins' noise. NaN if there is none.
+fn waves(profile: &Profile) -> f32 {
+    let width = (16 / profile.grid.coarseness()).max(2);
+    let steps: Vec<f32> = profile.window_means(width).array_windows().map(|[a, b]| b - a).collect();
+    (mad(&steps).powi(2) / 2.0 - profile.noise.powi(2) / width as f32).sqrt()
+}
+
+/// The share of the bins that lie 2.5 SDs from the mean of their two neighbours.
+fn tails(profile: &Profile) -> f32 {
+    let (log2, limit) = (known(&profile.as_control()), 2.5 * 1.5f32.sqrt() * profile.noise / LN_2);
+    let outliers = log2.array_windows().filter(|[before, bin, after]| (bin - (before + after) / 2.0).abs() > limit);
+    outliers.count() as f32 / log2.len() as f32
+}
