@@ -116,8 +116,8 @@ impl Tally {
             left_out: [0; REASONS.len()],
             targets: options.targets.clone(),
             counted: 0,
-            cells: Cells::new(),
-            lone_cells: options.fragment_length.as_ref().map(|_| (Cells::new(), 0)),
+            cells: Cells::default(),
+            lone_cells: options.fragment_length.as_ref().map(|_| (Cells::default(), 0)),
             lengths: std::array::from_fn(|_| vec![0; LONGEST_FRAGMENT as usize + 1]),
         })
     }
