@@ -96,8 +96,9 @@ impl fmt::Display for Event {
             EventKind::Inherited(Variant::Deletion) => "germline deletion",
             EventKind::Inherited(Variant::Duplication) => "germline duplication",
             EventKind::Dropout => "dropout",
-            EventKind::BloodClone if self.in_normal && self.ratio > self.around => "blood clone's gain",
-            EventKind::BloodClone if self.in_normal => "blood clone's loss",
+            // It may as well be an artefact of the normal's library, so the words name no cause.
+            EventKind::BloodClone if self.in_normal && self.ratio > self.around => "gain",
+            EventKind::BloodClone if self.in_normal => "loss",
             EventKind::BloodClone => {
                 let (chrom, cells) = (self.chrom, 200.0 * self.shift().abs());
                 let change = if self.ratio > self.around { format!("+{chrom}") } else { format!("del({chrom}q)") };

@@ -251,6 +251,14 @@ fn cnvkits_tables_are_read_as_one_library_however_they_are_laid_out() {
             .any(|gene| gene.text("gene") == "ERBB2" && gene.text("status") == "amplified")
     );
 
+    // Without a panel, the background that two draws share would pass for the first one's pattern.
+    let draws = [pair(folder, "t1", &cnvkit_rows(11, 0.5)), pair(folder, "t2", &cnvkit_rows(12, 0.0))];
+    for (flags, basis) in [(&[hg19, "--panel".as_ref(), &panel][..], "pattern"), (&[hg19], "alone")] {
+        let output = ctfrac("track").args(["--format", "tsv"]).args(flags).args(&draws).assert().success();
+        let cleared = &crate::support::rows(&output.get_output().stdout)[1];
+        assert!(cleared.text("basis") == basis && cleared.text("call") != "detected", "{cleared:?}");
+    }
+
     let bare = save(folder, "bare.tsv", cnvkit_table(&cnvkit_rows(8, 0.0)[0], false));
     let row = &estimate([hg19, &bare])[0];
     assert!(row.text("call") != "detected" && row.text("notes").contains("off-target"), "{row:?}");

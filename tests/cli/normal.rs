@@ -31,7 +31,10 @@ fn a_blood_clone_of_any_kind_is_not_tumour_and_the_tumour_beside_it_still_is() {
         [("blood", 1), ("plasma", 2)].map(|(name, seed)| save(folder.path(), name, seed, mixed(&clone, 0.25)));
     assert_eq!(estimate([&plasma])[0].text("call"), "detected");
     let row = against(&blood, &plasma);
-    assert!(row.text("call") == "not_detected" && row.text("notes").contains("blood clone's loss at chr5"), "{row:?}");
+    assert!(
+        row.text("call") == "not_detected" && row.text("notes").contains("loss at chr5:80-160 Mb in the normal"),
+        "{row:?}"
+    );
 
     let both = save(folder.path(), "both", 3, |index, bin| {
         mixed(&clone, 0.22)(index, bin) + mixed(&ARMS, 0.1)(index, bin) - mixed(&[], 0.0)(index, bin)
