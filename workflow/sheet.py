@@ -10,6 +10,9 @@ from snakemake.exceptions import WorkflowError
 
 Row = dict[str, str]
 FILE_COLUMNS = ("file", "normal")
+# As ctfrac reads a sheet: the other names of the column of normals, and the cells there that name no file.
+NORMAL_NAMES = {"matchednormal", "normalfile", "normalpath", "normalbam", "buffycoat"}
+NO_NORMAL = {"na", "n/a", "#n/a", "nan", "null", "none", ".", "-", "yes", "no", "y", "n", "true", "false", "0", "1"}
 
 
 def file_stem(name: str) -> str:
@@ -26,12 +29,14 @@ def read_sheet(path: Path) -> dict[str, Row]:
     except (OSError, UnicodeDecodeError, csv.Error) as cause:
         raise WorkflowError(f"{path}: cannot be read as UTF-8 text: {cause}") from None
     header = [name.lower() for name in table[0]] if table else []
+    header = ["normal" if re.sub("[^a-z]", "", name) in NORMAL_NAMES else name for name in header]
     if not {"sample", "file"} <= set(header) or len(table) < 2:
         raise WorkflowError(
             f"{path}: give a first row that names the columns sample and file, then a row per sample, "
             "separated by commas in a .csv file and by tabs in any other"
         )
     rows = [dict.fromkeys(header, "") | dict(zip(header, cells, strict=False)) for cells in table[1:]]
+    rows = [row | {"normal": ""} if row.get("normal", "").lower() in NO_NORMAL else row for row in rows]
     faults = [
         f"the row {list(row.values())} lacks a sample or a file" for row in rows if "" in (row["sample"], row["file"])
     ]

@@ -73,8 +73,8 @@ impl fmt::Display for Misfit {
             Misfit::Scrambled => "the bins do not follow the genome's sequence: they are out of order, or of another build",
             Misfit::Partial => "over half of the genome has next to no reads: the file was cut to regions, or is capture data",
             Misfit::OffTarget => "these are a capture library's off-target reads, whose background can pass for this much tumour: give a --panel of libraries with the same --targets",
-            Misfit::Enriched => "the reads pile up as a capture panel's or an exome's do: give the reads themselves, with --targets",
-            Misfit::LikeCapture => "it has the noise and the short waves of a capture library, which can pass for this much tumour: if it is one, give --targets, and if not, give counts",
+            Misfit::Enriched => "the reads pile up as a capture panel's or an exome's do: give the reads themselves, with their own --targets",
+            Misfit::LikeCapture => "it has the short waves or the noise of a capture library, which can pass for this much tumour: if it is one, give --targets, and if not, give a --panel or raw counts",
             Misfit::OtherModel => "one model cannot serve both whole genomes and capture libraries: leave out --model, or train one for this kind",
             Misfit::WrongBuild(build) => return write!(f, "coverage follows the sequence of {build}: the file or --genome gives the wrong build"),
         })
@@ -127,7 +127,7 @@ pub(super) fn check(coverage: &Coverage, profile: &Profile, signature: &Signatur
         PLAIN_DISPERSIONS.iter().any(|(multiple, margins)| margins.contains(&((dispersion - multiple) / doubt)));
     let unexplained = own_match < CHANCE_MATCH && !plain && is_featureless(profile);
     let findings = [
-        (!is_capture && is_enriched(profile), Misfit::Enriched),
+        (is_enriched(profile), Misfit::Enriched),
         (measured.noise > limits.max_noise || profile.autosomal_pieces().is_empty(), Misfit::Noisy),
         (measured.noise < LEAST_NOISE && !profile.autosomal_pieces().is_empty(), Misfit::Noiseless),
         (is_mostly_empty(profile), Misfit::Partial),

@@ -6,7 +6,7 @@ use serde::Serialize;
 
 use super::{Call, Estimate, Estimator, Misfit};
 use crate::genome::{Bin, Grid};
-use crate::input::Sample;
+use crate::input::{Sample, is_sufficient};
 use crate::numeric::{mean, neighbour_noise, weighted_median};
 use crate::profile::{Event, EventKind, Piece, Profile, Sequencing, Template, Templates, Variant};
 
@@ -48,7 +48,7 @@ pub enum NormalFlag {
     OtherSex,
     /// It is the sample under another name, and is not used.
     SameData,
-    /// It fails the fit check, and is not used.
+    /// It has too little data or fails the fit check, and is not used.
     Unreliable,
 }
 
@@ -56,11 +56,11 @@ impl fmt::Display for NormalFlag {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(match self {
             NormalFlag::HoldsTumor => {
-                "holds tumour itself, or was swapped with the sample, so its gains and losses are not subtracted"
+                "holds tumour, as far as its data show, or was swapped with the sample, so its gains and losses are not subtracted"
             }
             NormalFlag::OtherSex => "is of the other sex, so it is not used: one of them may be a swapped sample",
             NormalFlag::SameData => "has the same data as the sample, so it is not used",
-            NormalFlag::Unreliable => "fails the fit check, so it is not used",
+            NormalFlag::Unreliable => "has too little data or fails the fit check, so it is not used",
         })
     }
 }
@@ -68,8 +68,11 @@ impl fmt::Display for NormalFlag {
 impl Estimator<'_> {
     /// The result for `sample` in the light of its `normal`, given the result without it.
     pub(super) fn with_normal(&self, sample: &Sample, normal: &Sample, alone: Estimate) -> Estimate {
-        let of_normal = self.estimate_corrected(normal, self.corrected(normal, &self.corrector, &[]));
         let report = |flag, shared_variance| Some(Normal { sample: normal.name.clone(), flag, shared_variance });
+        if !is_sufficient(normal) {
+            return Estimate { normal: report(Some(NormalFlag::Unreliable), 0.0), ..alone };
+        }
+        let of_normal = self.estimate_corrected(normal, self.corrected(normal, &self.corrector, &[]));
         let unusable = match () {
             () if normal.coverage.fingerprint() == sample.coverage.fingerprint() => Some(NormalFlag::SameData),
             () if of_normal.misfits.iter().any(|&misfit| misfit != Misfit::OffTarget) => Some(NormalFlag::Unreliable),
@@ -80,7 +83,9 @@ impl Estimator<'_> {
         }
         let (mut events, is_stronger_in_sample) = own_events(&of_normal.profile, &alone.profile);
         let rest = self.corrected(normal, &self.corrector, &events);
-        let holds_tumor = is_stronger_in_sample || self.estimate_corrected(normal, rest.clone()).call == Call::Detected;
+        // Off target with no panel, evidence of tumour may be too weak for a call, and is still too much to subtract.
+        let holds_tumor =
+            is_stronger_in_sample || self.estimate_corrected(normal, rest.clone()).call != Call::NotDetected;
         if holds_tumor {
             let labelled = of_normal.profile.other_causes();
             events = labelled.filter(|event| matches!(event.kind, EventKind::Inherited(_))).cloned().collect();
@@ -146,8 +151,10 @@ fn own_events(normal: &Profile, sample: &Profile) -> (Vec<Event>, bool) {
         let (shift, sd) = shift_at(sample, event.place());
         (shift * event.shift().signum() - 3.0 * sd) > STRONGER * event.shift().abs()
     });
-    let is_stronger_in_sample = tumors.count() > 0;
-    events.retain(|_| altered < MOST_ALTERED * normal.grid.autosomal_bins() as f32);
+    // With no panel, an off-target normal's background makes events of its own.
+    let is_stronger_in_sample = tumors.count() > 0 && !normal.sequencing.is_uncontrolled();
+    let are_few = altered < MOST_ALTERED * normal.grid.autosomal_bins() as f32;
+    events.retain(|_| are_few && !normal.sequencing.is_uncontrolled());
     events.extend(normal.other_causes().filter(|event| event.kind != EventKind::Dropout).cloned());
     (events, is_stronger_in_sample)
 }

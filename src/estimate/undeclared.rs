@@ -14,6 +14,9 @@ const LEAST_UNEXPLAINED: f32 = 0.05;
 const EXOME_NOISE: f32 = 0.1;
 /// Its background's SD between neighbouring windows of 8 Mb.
 const LEAST_WAVES: f32 = 0.015;
+/// Waves this high need no other sign, unless the whole drift is more than a background's.
+const PLAIN_WAVES: f32 = 0.018;
+const MOST_DRIFT: f32 = 0.055;
 /// The share of its bins that lie 2.5 SDs from their neighbours. Counting noise gives 1.2%.
 const LEAST_TAILS: f32 = 0.04;
 
@@ -35,20 +38,21 @@ pub(super) fn is_enriched(profile: &Profile) -> bool {
 /// bins. A tumour's changes are mostly longer.
 pub(super) fn has_capture_noise(profile: &Profile, counting: Option<f32>) -> bool {
     let unexplained = ((profile.noise.powi(2) - counting.unwrap_or(0.0)) * profile.grid.coarseness() as f32).sqrt();
-    unexplained > LEAST_UNEXPLAINED && {
-        let drift = profile.own_drift();
-        // Wide bins hide an exome's waves and outliers, but not how much their counts vary.
-        let is_exome = counting.is_some() && unexplained > EXOME_NOISE.max(4.0 * drift);
-        let is_uneven = waves(profile) > LEAST_WAVES.max(0.5 * drift) || tails(profile) > LEAST_TAILS;
-        is_exome || is_uneven && drift < 0.8 * unexplained
-    }
+    let (drift, (waves, by_chance)) = (profile.own_drift(), waves(profile));
+    let is_wavy = waves > LEAST_WAVES.max(0.5 * drift);
+    let is_noisy = unexplained > LEAST_UNEXPLAINED && drift < 0.8 * unexplained;
+    // Wide bins hide an exome's waves and outliers, but not how much their counts vary.
+    let is_exome = counting.is_some() && unexplained > EXOME_NOISE.max(4.0 * drift);
+    let is_plainly_wavy = waves > PLAIN_WAVES.max(0.6 * drift).max(by_chance) && drift < MOST_DRIFT;
+    is_exome || is_plainly_wavy || is_noisy && (is_wavy || tails(profile) > LEAST_TAILS)
 }
 
-/// The SD between neighbouring windows of 8 Mb, beyond the bins' noise. NaN if there is none.
-fn waves(profile: &Profile) -> f32 {
+/// The SD between neighbouring windows of 8 Mb: beyond the bins' noise, or NaN if it is not; and from that noise.
+fn waves(profile: &Profile) -> (f32, f32) {
     let width = (16 / profile.grid.coarseness()).max(2);
     let steps: Vec<f32> = profile.window_means(width).array_windows().map(|[a, b]| b - a).collect();
-    (mad(&steps).powi(2) / 2.0 - profile.noise.powi(2) / width as f32).sqrt()
+    let by_chance = profile.noise / (width as f32).sqrt();
+    ((mad(&steps).powi(2) / 2.0 - by_chance * by_chance).sqrt(), by_chance)
 }
 
 /// The share of the bins that lie 2.5 SDs from the mean of their two neighbours.

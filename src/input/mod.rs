@@ -36,7 +36,7 @@ pub use error::{Fault, InputError};
 pub use fine::{FINE_BIN, FINEST_READ_BIN, FineBins};
 pub use genes::read_genes;
 pub use sample::{Coverage, ReadStats, Sample, Unit};
-pub(crate) use sufficiency::MIN_READS;
+pub(crate) use sufficiency::{MIN_READS, is_sufficient};
 
 use crate::genome::{Build, Chrom, Sex};
 use lines::Lines;

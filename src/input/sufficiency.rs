@@ -6,6 +6,11 @@ use crate::genome::Tracks;
 /// About ten reads in a 500 kb bin. Below that, bins are empty by chance and pass for gaps.
 pub const MIN_READS: u64 = 50_000;
 
+/// Whether a sample holds enough for an estimate.
+pub(crate) fn is_sufficient(sample: &Sample) -> bool {
+    check_sample(sample).is_ok()
+}
+
 pub(super) fn check_sample(sample: &Sample) -> Result<(), Fault> {
     let checked = check_sufficient(&sample.coverage, sample.reads.as_ref());
     let has_reads = sample.reads.as_ref().is_none_or(|reads| reads.records >= MIN_READS);

@@ -29,7 +29,7 @@ fn describe(Built { panel, checked }: &Built, out: &mut dyn Write) -> io::Result
     if let Some(drift) = panel.off_target_drift() {
         writeln!(
             out,
-            "They are off-target reads, in which it leaves a drift of {} over 16 Mb.",
+            "They are off-target reads, and it allows for a drift of {} over 16 Mb.",
             percent(drift.into(), 1)
         )?;
     }

@@ -1,12 +1,16 @@
 //! What made a set of results, and what their files are called.
 
+use std::borrow::Cow;
 use std::collections::{HashMap, HashSet};
+use std::sync::LazyLock;
 
 use serde::Serialize;
 
 use crate::archive::digest;
+use crate::estimate::Estimate;
 use crate::genome::Gene;
 use crate::input::ReadOptions;
+use crate::network::Model;
 use crate::panel::{Assay, Panel, templates_fingerprint};
 
 /// Leaves room for the longest suffix within the 255 bytes that file systems allow.
@@ -20,6 +24,8 @@ pub struct RunInfo {
     pub(super) model_fingerprint: String,
     #[serde(serialize_with = "as_map")]
     pub(super) settings: Vec<(String, String)>,
+    #[serde(skip)]
+    is_shipped: bool,
     /// The lower-case forms that several samples' names share.
     #[serde(skip)]
     ambiguous: HashSet<String>,
@@ -43,6 +49,7 @@ impl RunInfo {
             ctfrac_version: env!("CARGO_PKG_VERSION"),
             model: model.provenance.name.clone(),
             model_fingerprint: model.fingerprint(),
+            is_shipped: std::ptr::eq(model, Model::shipped()),
             settings: Vec::new(),
             genes: None,
             ambiguous: uses.into_iter().filter(|(_, count)| *count > 1).map(|(name, _)| name).collect(),
@@ -60,6 +67,16 @@ impl RunInfo {
             .setting("genome", options.genome.map_or("from the file".to_owned(), |build| build.to_string()))
             .setting("min_mapq", options.min_mapq)
             .setting("fragment_length", lengths.as_deref().unwrap_or("all"))
+    }
+
+    /// The run as it was for `estimate`. Off target, the shipped model hands over to the one for capture.
+    pub(super) fn for_sample(&self, estimate: &Estimate) -> Cow<'_, RunInfo> {
+        static FINGERPRINT: LazyLock<String> = LazyLock::new(|| Model::shipped_for_capture().fingerprint());
+        if !self.is_shipped || estimate.capture.is_none() {
+            return Cow::Borrowed(self);
+        }
+        let model = Model::shipped_for_capture().provenance.name.clone();
+        Cow::Owned(RunInfo { model, model_fingerprint: FINGERPRINT.clone(), ..self.clone() })
     }
 
     /// Reports these genes, and not the shipped ones.
@@ -144,11 +161,7 @@ mod tests {
         let odd =
             ["../up", "a/b", "a_b ", "-rf", ".", "", "NUL.x", "com1", "p.cna", "ctfrac_mqc", "Twin", "twin", &long];
         let plain = ["MBC_315", "p", "a_b", "Müller-2.T1"];
-        let run = RunInfo::new(
-            &Assay::new(crate::network::Model::shipped()),
-            &ReadOptions::default(),
-            odd.into_iter().chain(plain),
-        );
+        let run = RunInfo::new(&Assay::new(Model::shipped()), &ReadOptions::default(), odd.into_iter().chain(plain));
         assert_eq!(plain.map(|name| run.file_stem(name)), plain);
         let stems = odd.map(|name| run.file_stem(name).to_lowercase());
         for stem in &stems {

@@ -8,7 +8,7 @@ use super::plot::Svg;
 use super::summary::{capitalised, in_words};
 use super::{chromosomes, copy_tables};
 use crate::estimate::segments::{Arm, Direction, Segment, amplification_threshold};
-use crate::estimate::{Call, Status};
+use crate::estimate::{Call, Normal, Status};
 use crate::genome::{Bin, Chrom};
 use crate::numeric::percent;
 
@@ -214,7 +214,12 @@ fn quality(found: &Findings, fragments: Option<Svg>) -> Section {
         profile.sex.x_log2.map_or(" (no X in the input)".to_owned(), |log2| format!(" (X at log\u{2082} {log2:.2})"));
     let mut bins = bins_by_fate(profile);
     let measured = bins.remove("measured").unwrap_or(0);
-    let mut section = Section::new("Quality").facts([
+    let drift = profile.sequencing.measured_drift();
+    let drift = drift.map(|drift| ("Drift allowed for", format!("{} over 16 Mb", percent(drift.into(), 1))));
+    let normal = found.estimate.normal.as_ref().map(|Normal { sample, shared_variance, .. }| {
+        ("Matched normal", format!("{sample}, which shares {} of the noise", percent((*shared_variance).into(), 0)))
+    });
+    let facts = [
         ("Fit checks", checks),
         ("Noise", format!("SD {:.4} in 500 kb bins; MAD {:.4}", found.summary.noise, found.measures.mad)),
         ("Background removed", format!("{:.3} (RMS of log\u{2082})", profile.background_rms())),
@@ -222,14 +227,8 @@ fn quality(found: &Findings, fragments: Option<Svg>) -> Section {
         ("Sex", format!("{}{x}", profile.sex.call)),
         ("Bins measured", format!("{} of {}", grouped(measured as u64), grouped(profile.masks.len() as u64))),
         ("Bins masked", list(bins.into_iter().map(|(reason, count)| format!("{count} {}", reason.replace('_', " "))))),
-    ]);
-    if let Some(drift) = profile.sequencing.measured_drift() {
-        section = section.facts([("Drift of the controls", format!("{} over 16 Mb", percent(drift.into(), 1)))]);
-    }
-    if let Some(normal) = &found.estimate.normal {
-        let shared = percent(normal.shared_variance.into(), 0);
-        section = section.facts([("Matched normal", format!("{}, which shares {shared} of the noise", normal.sample))]);
-    }
+    ];
+    let mut section = Section::new("Quality").facts(facts.into_iter().chain(drift).chain(normal));
     if let Some((median, share)) = found.measures.median_fragment_length.zip(found.measures.short_fragment_share) {
         section = section
             .facts([("Median fragment length", format!("{median} bp")), ("Fragments under 150 bp", percent(share, 1))]);

@@ -95,6 +95,7 @@ fn a_panel_of_capture_reads_gives_the_fraction_and_a_gene_and_refuses_other_kits
     let rows = out.table("summary.tsv");
     assert!(rows[0].text("call") == "not_detected" && holds(&rows[1], 0.3), "{rows:?}");
     assert!((0.38..0.48).contains(&rows[0].number("on_target_share")), "{:?}", rows[0]);
+    assert_eq!(out.json("blank.json")["run"]["model"], "capture");
     let reads = &out.json("blank.json")["reads"];
     assert_eq!(reads["counted"], out.json("blank.json")["capture"]["usable_reads"]);
     assert!((13_000..20_000).contains(&reads["left_out"]["pile_up"].as_u64().unwrap()), "{reads}");
@@ -173,7 +174,20 @@ fn ratios_in_equal_bins_get_no_call_if_they_have_a_capture_librarys_waves() {
     };
     assert!(holds(&with_waves(0.0), 0.14));
     let row = with_waves(0.04);
+    let baits = bed(folder.path(), 0);
+    let declared =
+        &estimate([Path::new("--genome=hg19"), "--targets".as_ref(), &baits, &folder.path().join("a.tsv")])[0];
+    assert!(declared.text("notes").contains("unless they were removed"), "{declared:?}");
     assert!(row.text("call") == "unreliable" && row.text("notes").contains("give --targets"), "{row:?}");
+}
+
+#[test]
+fn counts_with_plain_waves_get_no_call() {
+    let folder = tempfile::tempdir().unwrap();
+    let wavy =
+        |index: usize, bin| mixed(&ARMS, 0.1)(index, bin) * (1.0 + 0.035 * normal(&mut stream(7, index as u64 / 12)));
+    let row = &estimate([crate::synthetic::save(folder.path(), "wavy", 1, wavy)])[0];
+    assert!(row.text("call") != "detected", "{row:?}");
 }
 
 #[test]
@@ -250,6 +264,12 @@ fn cnvkits_tables_are_read_as_one_library_however_they_are_laid_out() {
             .iter()
             .any(|gene| gene.text("gene") == "ERBB2" && gene.text("status") == "amplified")
     );
+
+    // With no panel, tumour in the normal is too faint for a call, and must still not be subtracted.
+    let [plasma, tainted] =
+        [("plasma", 13), ("tainted", 14)].map(|(name, seed)| pair(folder, name, &cnvkit_rows(seed, 0.25)));
+    let row = &estimate([hg19, "--normal".as_ref(), &tainted, &plasma])[0];
+    assert!(row.text("notes").contains("holds tumour") && row.text("call") != "not_detected", "{row:?}");
 
     // Without a panel, the background that two draws share would pass for the first one's pattern.
     let draws = [pair(folder, "t1", &cnvkit_rows(11, 0.5)), pair(folder, "t2", &cnvkit_rows(12, 0.0))];

@@ -66,10 +66,11 @@ fn a_normal_with_tumour_another_sex_or_the_same_data_is_flagged_and_hides_nothin
     let folder = tempfile::tempdir().unwrap();
     let plasma = save(folder.path(), "plasma", 1, mixed(&ARMS, 0.2));
     let man = |_, bin: Bin| if bin.chrom == Chrom::X || bin.chrom == Chrom::Y { 0.5 } else { 1.0 };
-    let normals: [(PathBuf, &str); 4] = [
+    let normals: [(PathBuf, &str); 5] = [
         (save(folder.path(), "trace", 2, mixed(&ARMS, 0.06)), "the normal trace holds tumour"),
         (save(folder.path(), "swapped", 3, mixed(&ARMS, 0.5)), "the normal swapped holds tumour"),
         (save(folder.path(), "man", 4, man), "the normal man is of the other sex"),
+        (save(folder.path(), "thin", 5, |_, _| 0.002), "the normal thin has too little data"),
         (plasma.clone(), "the same data"),
     ];
     let alone = numbers(&estimate([&plasma])[0]);

@@ -88,7 +88,7 @@ def test_capture_libraries_and_normals_are_counted_with_the_targets(tmp_path):
         simulate_fragments(tmp_path / f"{name}.tsv", fraction, seed)
         with (tmp_path / f"{name}.tsv").open("a") as out:
             out.writelines(f"{chrom}\t{start}\t{start + 167}\t60\t+\n" * 1400 for chrom, start in starts)
-    (tmp_path / "samples.csv").write_text("sample,file,normal\nP1,plasma.tsv,blood.tsv\n")
+    (tmp_path / "samples.csv").write_text("sample,file,Buffy coat\nP1,plasma.tsv,blood.tsv\nP2,blood.tsv,NA\n")
     run = snakemake(tmp_path, "samples=samples.csv", "genome=hg19", "targets=baits.bed")
     assert run.returncode == 0, run.stdout
     result = json.loads((tmp_path / "results/report/P1.json").read_text())

@@ -91,11 +91,17 @@ pub(super) fn of_regular(rows: &mut [Interval], scale: Scale, build: Build, opti
         first += block.len();
     }
     let capture = sieve.finish(scale.unit == Unit::Count)?;
+    let is_wide = width > WIDEST_SIFTED;
+    // Wide bins with no more reads at the baits are already cleaned, and those at the baits are as good as any.
+    if is_wide && !capture.fits_targets {
+        return Some(Capture { targets: capture.targets, baits: capture.baits, ..Capture::default() });
+    }
     dropped.into_iter().filter(|_| capture.is_applied()).for_each(|index| rows[index].value = f32::NAN);
-    if width > WIDEST_SIFTED {
+    if is_wide {
         clip(rows, scale);
     }
-    Some(capture)
+    // Wide bins take off-target reads with them, so what is left says nothing of the library.
+    Some(Capture { usable_share: capture.usable_share.filter(|_| !is_wide), ..capture })
 }
 
 /// Clips the pile-ups in wide rows. Dropping those rows would make a step between libraries that differ a little.

@@ -43,7 +43,8 @@ impl fmt::Display for Capture {
             self.on_target_share.map(|share| format!("{} on target", percent(share, 0))),
             self.usable_reads.map(|reads| format!("{:.2} million usable", reads as f64 / 1e6)),
             self.targets.is_none().then(|| "baits found from the reads, as there is no --targets".to_owned()),
-            (!self.fits_targets).then(|| "the reads do not fit these targets: check their kit and build".to_owned()),
+            (!self.fits_targets)
+                .then(|| "no pile-ups at these targets: unless they were removed, check the kit and build".to_owned()),
         ];
         match parts.into_iter().flatten().collect::<Vec<_>>().join(", ") {
             details if details.is_empty() => f.write_str("from off-target reads"),

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 use std::sync::{Arc, OnceLock};
 
 use crate::genome::Sex;
-use crate::input::{Fault, ReadOptions, Sample, read};
+use crate::input::{Fault, ReadOptions, Sample, read_any_depth};
 
 /// The file of a patient's blood cells or normal tissue. It is read once, however many draws have it.
 #[derive(Clone, Debug, PartialEq)]
@@ -28,7 +28,13 @@ impl MatchedNormal {
             None => {
                 // Cells' DNA is sheared, so its lengths mean nothing. Its own sex is a check on the sample's.
                 let options = ReadOptions { fragment_length: None, sex: Sex::Unknown, ..options.clone() };
-                let normal = read(&self.path, &options).map_err(|fault| Fault::Normal(fault.into()))?;
+                // One with too little in it is flagged later, and does not cost the sample its result.
+                let read = |options| read_any_depth(&self.path, options).map_err(|fault| Fault::Normal(fault.into()));
+                let (mut normal, whole_genome) = (read(&options)?, ReadOptions { targets: None, ..options.clone() });
+                let fits = |one: &Sample| one.capture.as_ref().is_none_or(|capture| capture.fits_targets);
+                if fits(&sample) && !fits(&normal) {
+                    normal = read(&whole_genome)?;
+                }
                 self.sample.get_or_init(|| normal.into()).clone()
             }
         };
