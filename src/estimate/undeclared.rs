@@ -10,8 +10,8 @@ use crate::profile::{EventKind, Profile};
 
 /// The noise in 500 kb bins, beyond what counting explains, that even a clean capture library has.
 const LEAST_UNEXPLAINED: f32 = 0.05;
-/// Counts with this much are an exome's, unless a tumour with many changes explains it.
-const EXOME_NOISE: f32 = 0.1;
+/// This much needs no other sign. A whole genome has it only under 0.05x, and then its counts would explain it.
+const PLAIN_NOISE: f32 = 0.075;
 /// Its background's SD between neighbouring windows of 8 Mb.
 const LEAST_WAVES: f32 = 0.015;
 /// Waves this high need no other sign, unless the whole drift is more than a background's.
@@ -41,10 +41,10 @@ pub(super) fn has_capture_noise(profile: &Profile, counting: Option<f32>) -> boo
     let (drift, (waves, by_chance)) = (profile.own_drift(), waves(profile));
     let is_wavy = waves > LEAST_WAVES.max(0.5 * drift);
     let is_noisy = unexplained > LEAST_UNEXPLAINED && drift < 0.8 * unexplained;
-    // Wide bins hide an exome's waves and outliers, but not how much their counts vary.
-    let is_exome = counting.is_some() && unexplained > EXOME_NOISE.max(4.0 * drift);
+    // Wide bins hide a library's waves and outliers, but not how much they vary.
+    let is_plainly_noisy = unexplained > PLAIN_NOISE.max(4.0 * drift);
     let is_plainly_wavy = waves > PLAIN_WAVES.max(0.6 * drift).max(by_chance) && drift < MOST_DRIFT;
-    is_exome || is_plainly_wavy || is_noisy && (is_wavy || tails(profile) > LEAST_TAILS)
+    is_plainly_noisy || is_plainly_wavy || is_noisy && (is_wavy || tails(profile) > LEAST_TAILS)
 }
 
 /// The SD between neighbouring windows of 8 Mb: beyond the bins' noise, or NaN if it is not; and from that noise.

@@ -182,6 +182,20 @@ fn ratios_in_equal_bins_get_no_call_if_they_have_a_capture_librarys_waves() {
 }
 
 #[test]
+fn a_faint_tumor_in_noise_that_counting_does_not_explain_gets_no_call() {
+    let folder = tempfile::tempdir().unwrap();
+    let call = |fraction: f32| {
+        let uneven = |index: usize| 1.0 + 0.085 * normal(&mut stream(8, index as u64));
+        let library = counts(Build::Hg19, 1, |index, bin| mixed(&ARMS, fraction)(index, bin) * uneven(index));
+        let bins = library.grid.bins().zip(library.values).filter(|(_, count)| *count > 0.0);
+        let rows: Vec<_> = bins.map(|(bin, count)| (bin, "-", count.log2())).collect();
+        let table = save(folder.path(), "a.tsv", cnvkit_table(&rows, false));
+        estimate([Path::new("--genome=hg19"), &table])[0].text("call").to_owned()
+    };
+    assert_eq!([0.0, 0.06, 0.3].map(call), ["not_detected", "unreliable", "detected"]);
+}
+
+#[test]
 fn counts_with_plain_waves_get_no_call() {
     let folder = tempfile::tempdir().unwrap();
     let wavy =
