@@ -91,8 +91,12 @@ impl Model {
     /// The model to use for `sequencing`. The shipped model gives way to the shipped capture model for off-target
     /// reads; a user's model is always used.
     pub(crate) fn serving(&self, sequencing: Sequencing) -> &Model {
-        let hands_over = sequencing != Sequencing::WholeGenome && std::ptr::eq(self, Model::shipped());
-        if hands_over { Model::shipped_for_capture() } else { self }
+        if sequencing != Sequencing::WholeGenome && self.hands_over() { Model::shipped_for_capture() } else { self }
+    }
+
+    /// Whether it gives way to the capture model.
+    pub(crate) fn hands_over(&self) -> bool {
+        std::ptr::eq(self, Model::shipped())
     }
 
     /// A short hexadecimal digest of the weights, which tells models of one name apart.

@@ -62,7 +62,9 @@ pub fn write_cohort(folder: &Path, rows: &[Row], faults: &[String], run: &RunInf
     }
     page.section(recurrent_genes(rows, run))
         .section(Section::new("Samples").table(table))
-        .section(Section::new("Made with").facts(run.facts()))
+        .section(
+            Section::new("Made with").facts(run.for_samples(rows.iter().map(|row| row.summary.is_off_target)).facts()),
+        )
         .save(&folder.join("index.html"))
 }
 

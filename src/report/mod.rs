@@ -4,6 +4,7 @@ mod chromosomes;
 mod cohort;
 mod cohort_tables;
 mod copy_tables;
+mod credit;
 mod figures;
 mod findings;
 mod ichorcna;
@@ -23,6 +24,7 @@ mod tsv;
 mod vcf;
 
 pub use cohort::write_cohort;
+pub(crate) use credit::Credit;
 pub use findings::Measures;
 pub use panel::describe_panel;
 pub use response::{Courses, PatientSummary};

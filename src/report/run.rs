@@ -1,16 +1,14 @@
 //! What made a set of results, and what their files are called.
 
-use std::borrow::Cow;
 use std::collections::{HashMap, HashSet};
-use std::sync::LazyLock;
+use std::sync::Arc;
 
 use serde::Serialize;
 
+use super::Credit;
 use crate::archive::digest;
-use crate::estimate::Estimate;
 use crate::genome::Gene;
 use crate::input::ReadOptions;
-use crate::network::Model;
 use crate::panel::{Assay, Panel, templates_fingerprint};
 
 /// Leaves room for the longest suffix within the 255 bytes that file systems allow.
@@ -20,18 +18,16 @@ const MAX_STEM_BYTES: usize = 200;
 #[derive(Clone, Debug, Serialize)]
 pub struct RunInfo {
     pub(super) ctfrac_version: &'static str,
-    pub(super) model: String,
-    pub(super) model_fingerprint: String,
+    #[serde(flatten)]
+    credit: Credit,
     #[serde(serialize_with = "as_map")]
     pub(super) settings: Vec<(String, String)>,
-    #[serde(skip)]
-    is_shipped: bool,
     /// The lower-case forms that several samples' names share.
     #[serde(skip)]
-    ambiguous: HashSet<String>,
+    ambiguous: Arc<HashSet<String>>,
     /// The user's genes, in place of the shipped ones.
     #[serde(skip)]
-    genes: Option<Vec<Gene>>,
+    genes: Option<Arc<[Gene]>>,
 }
 
 impl RunInfo {
@@ -44,15 +40,12 @@ impl RunInfo {
             let kind = if panel.is_of_patients() { "draws of patients" } else { "controls" };
             format!("{} {kind} ({})", panel.controls().len(), templates_fingerprint(&panel.templates(&[])))
         };
-        let model = assay.model();
         let run = RunInfo {
             ctfrac_version: env!("CARGO_PKG_VERSION"),
-            model: model.provenance.name.clone(),
-            model_fingerprint: model.fingerprint(),
-            is_shipped: std::ptr::eq(model, Model::shipped()),
+            credit: Credit::of(assay.model()),
             settings: Vec::new(),
             genes: None,
-            ambiguous: uses.into_iter().filter(|(_, count)| *count > 1).map(|(name, _)| name).collect(),
+            ambiguous: Arc::new(uses.into_iter().filter(|(_, count)| *count > 1).map(|(name, _)| name).collect()),
         };
         let targets = options.targets.iter().map(|targets| {
             format!(
@@ -69,20 +62,15 @@ impl RunInfo {
             .setting("fragment_length", lengths.as_deref().unwrap_or("all"))
     }
 
-    /// The run as it was for `estimate`. Off target, the shipped model hands over to the one for capture.
-    pub(super) fn for_sample(&self, estimate: &Estimate) -> Cow<'_, RunInfo> {
-        static FINGERPRINT: LazyLock<String> = LazyLock::new(|| Model::shipped_for_capture().fingerprint());
-        if !self.is_shipped || estimate.capture.is_none() {
-            return Cow::Borrowed(self);
-        }
-        let model = Model::shipped_for_capture().provenance.name.clone();
-        Cow::Owned(RunInfo { model, model_fingerprint: FINGERPRINT.clone(), ..self.clone() })
+    /// The run as it was for some samples, given whether each is of off-target reads.
+    pub(super) fn for_samples(&self, off_target: impl Iterator<Item = bool> + Clone) -> RunInfo {
+        RunInfo { credit: self.credit.for_samples(off_target), ..self.clone() }
     }
 
     /// Reports these genes, and not the shipped ones.
     pub fn with_genes(self, genes: Vec<Gene>) -> RunInfo {
         let run = self.setting("genes", format!("{} from a file", genes.len()));
-        RunInfo { genes: Some(genes), ..run }
+        RunInfo { genes: Some(genes.into()), ..run }
     }
 
     /// The genes that are reported.
@@ -113,8 +101,8 @@ impl RunInfo {
 
     /// Names and values for a page.
     pub(super) fn facts(&self) -> Vec<(String, String)> {
-        let model = format!("{} ({})", self.model, self.model_fingerprint);
-        let made_by = [("ctfrac".to_owned(), self.ctfrac_version.to_owned()), ("Model".to_owned(), model)];
+        let made_by =
+            [("ctfrac".to_owned(), self.ctfrac_version.to_owned()), ("Model".to_owned(), self.credit.to_string())];
         let in_words = |(name, value): &(String, String)| {
             let words = match name.as_str() {
                 "min_mapq" => "least mapping quality".to_owned(),
@@ -161,7 +149,11 @@ mod tests {
         let odd =
             ["../up", "a/b", "a_b ", "-rf", ".", "", "NUL.x", "com1", "p.cna", "ctfrac_mqc", "Twin", "twin", &long];
         let plain = ["MBC_315", "p", "a_b", "Müller-2.T1"];
-        let run = RunInfo::new(&Assay::new(Model::shipped()), &ReadOptions::default(), odd.into_iter().chain(plain));
+        let run = RunInfo::new(
+            &Assay::new(crate::network::Model::shipped()),
+            &ReadOptions::default(),
+            odd.into_iter().chain(plain),
+        );
         assert_eq!(plain.map(|name| run.file_stem(name)), plain);
         let stems = odd.map(|name| run.file_stem(name).to_lowercase());
         for stem in &stems {

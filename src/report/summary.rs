@@ -5,9 +5,9 @@ use std::borrow::Cow;
 use serde::Serialize;
 
 use crate::estimate::{Call, Estimate};
-use crate::genome::Build;
-use crate::genome::Sex;
+use crate::genome::{Build, Sex};
 use crate::numeric::percent;
+use crate::profile::Sequencing;
 
 /// The columns of the TSV, and the keys of the JSON. Numbers are rounded as they are printed.
 #[derive(Clone, Debug, PartialEq, Serialize)]
@@ -42,6 +42,9 @@ pub struct Summary {
     pub noise: f64,
     /// [`Estimate::notes`], joined by semicolons.
     pub notes: String,
+    /// Whether it is from a capture library's off-target reads. This is not a column.
+    #[serde(skip)]
+    pub is_off_target: bool,
 }
 
 pub(super) fn rounded(value: f64, decimals: i32) -> f64 {
@@ -67,6 +70,7 @@ impl From<&Estimate> for Summary {
             genome: profile.grid.build(),
             noise: rounded(profile.noise_at_500_kb().into(), 4),
             notes: estimate.notes().join("; "),
+            is_off_target: profile.sequencing != Sequencing::WholeGenome,
         }
     }
 }

@@ -8,6 +8,7 @@ use serde::Serialize;
 use crate::files::{WriteError, write_atomically};
 use crate::panel::Assay;
 use crate::report::page::{Page, Section};
+use crate::report::{Credit, Summary};
 
 const FORMAT_VERSION: u32 = 1;
 
@@ -41,8 +42,8 @@ pub struct Validation<F: Figures> {
     format_version: u32,
     ctfrac_version: &'static str,
     experiment: &'static str,
-    model: String,
-    model_fingerprint: String,
+    #[serde(flatten)]
+    credit: Credit,
     panel_controls: usize,
     seed: u64,
     /// How the cases were made.
@@ -58,13 +59,18 @@ pub struct Validation<F: Figures> {
 }
 
 impl<F: Figures> Validation<F> {
-    pub(super) fn new(assay: &Assay, seed: u64, figures: F, cases: Vec<F::Case>) -> Self {
+    pub(super) fn new(
+        assay: &Assay,
+        seed: u64,
+        figures: F,
+        cases: Vec<F::Case>,
+        result: fn(&F::Case) -> &Summary,
+    ) -> Self {
         Validation {
             format_version: FORMAT_VERSION,
             ctfrac_version: env!("CARGO_PKG_VERSION"),
             experiment: F::EXPERIMENT,
-            model: assay.model().provenance.name.clone(),
-            model_fingerprint: assay.model().fingerprint(),
+            credit: Credit::of(assay.model()).for_samples(cases.iter().map(|case| result(case).is_off_target)),
             panel_controls: assay.panel().map_or(0, |panel| panel.controls().len()),
             seed,
             method: Vec::new(),
@@ -96,7 +102,7 @@ impl<F: Figures> Validation<F> {
             controls => format!("{controls} controls"),
         };
         let method = self.method.iter().fold(Section::new("Method"), Section::text).facts([
-            ("Model", format!("{} ({})", self.model, self.model_fingerprint)),
+            ("Model", self.credit.to_string()),
             ("Panel", panel),
             ("Seed", self.seed.to_string()),
         ]);

@@ -9,7 +9,7 @@ use ctfrac::internal::normal;
 use ctfrac::random::stream;
 use rand::RngExt;
 
-use crate::support::{Output, Row, ctfrac, estimate};
+use crate::support::{EXAMPLE, Output, Row, ctfrac, estimate};
 use crate::synthetic::{ARMS, counts, mixed};
 
 const ERBB2: Bin = Bin { chrom: Chrom::numbered(17).unwrap(), start: 37_844_000, end: 37_886_000 };
@@ -96,6 +96,12 @@ fn a_panel_of_capture_reads_gives_the_fraction_and_a_gene_and_refuses_other_kits
     assert!(rows[0].text("call") == "not_detected" && holds(&rows[1], 0.3), "{rows:?}");
     assert!((0.38..0.48).contains(&rows[0].number("on_target_share")), "{:?}", rows[0]);
     assert_eq!(out.json("blank.json")["run"]["model"], "capture");
+    assert!(out.text("index.html").contains(">capture ("));
+    assert!(Output::of([hg19, &blank, EXAMPLE.as_ref()]).text("index.html").contains(">default and capture ("));
+    let mut validate = ctfrac("validate");
+    validate.args(["spike-in", "--genome=hg19", "-n10", "--panel"]).arg(&panel).arg("--controls").arg(&blank);
+    validate.arg("--out").arg(folder).assert().success();
+    assert!(fs::read_to_string(folder.join("validation.json")).unwrap().contains(r#""model": "capture""#));
     let reads = &out.json("blank.json")["reads"];
     assert_eq!(reads["counted"], out.json("blank.json")["capture"]["usable_reads"]);
     assert!((13_000..20_000).contains(&reads["left_out"]["pile_up"].as_u64().unwrap()), "{reads}");

@@ -84,7 +84,7 @@ impl Experiment {
             some_of([figures.reference.as_str()]),
             self.scale
         );
-        let mut validation = Validation::new(assay, seed, figures, pairs);
+        let mut validation = Validation::new(assay, seed, figures, pairs, |pair| &pair.result);
         validation.method = vec![method];
         validation.warnings = self.warnings.iter().cloned().chain(unreliable).collect();
         validation

@@ -87,7 +87,7 @@ pub fn run(
              `ctfrac validate spike-in` measures it on your own.",
         ),
     ];
-    let mut validation = Validation::new(assay, seed, Calibration::of(&cases), cases);
+    let mut validation = Validation::new(assay, seed, Calibration::of(&cases), cases, |case| &case.result);
     validation.method = vec![source, correction.to_owned()];
     validation.warnings = warnings.iter().filter(|warning| warning.0).map(|warning| warning.1.to_owned()).collect();
     Ok(validation)

@@ -108,7 +108,7 @@ impl<'a> Experiment<'a> {
             Resampler { controls: self.controls.len(), tumors: self.tumors.len(), seed: self.settings.seed };
         let figures = SpikeIn::of(&cases, blanks.collect(), resampler);
         let warnings = figures.warnings().into_iter().chain(self.warnings(&figures.blanks)).flatten().collect();
-        let mut validation = Validation::new(self.assay, self.settings.seed, figures, cases);
+        let mut validation = Validation::new(self.assay, self.settings.seed, figures, cases, |case| &case.result);
         (validation.method, validation.warnings) = (self.method(&validation.figures), warnings);
         Ok(validation)
     }
