@@ -56,7 +56,8 @@ def test_summaries_keep_their_order_and_name_every_refused_file(tmp_path):
 
 def test_targets_and_a_normal_give_the_commands_result(tmp_path):
     (baits := tmp_path / "baits.bed").write_text("chr1\t5000000\t5000100\n")
-    command("simulate", "--out", tmp_path, "--fraction", "0", "--depth", "0.5", "--name", "blood")
+    # A clean normal that shares nothing would leave the result as it is. This one is flagged.
+    command("simulate", "--out", tmp_path, "--fraction", "0.3", "--depth", "0.5", "--name", "blood")
     for keyword, path in [("targets", baits), ("normal", tmp_path / "blood.wig")]:
         expected = printed_summary(f"--{keyword}", path, EXAMPLE)
         assert expected != example_summary()

@@ -28,13 +28,13 @@ def simulate_fragments(path, fraction, seed):
     (recipe := path.parent / "small.toml").write_text("tumors.histories = 30")
     subprocess.run(["ctfrac", "simulate", "--out", path.parent, "--recipe", recipe, *flags], check=True)
     with path.open("w") as out:
-        for line in (path.parent / "truth.wig").read_text().splitlines():
-            if header := re.search(r"chrom=(\S+)", line):
-                chrom, start = header[1], 0
-            else:
-                places = (start + 499_000 * read // int(line) for read in range(int(line)))
+        for block in (path.parent / "truth.wig").read_text().split("chrom=")[1:]:
+            header, *counts = block.split("\nfixedStep")[0].splitlines()
+            chrom = header.split()[0]
+            # The last bin reaches past the chromosome's end.
+            for index, count in enumerate(map(int, counts[:-1])):
+                places = (500_000 * index + 499_000 * read // count for read in range(count))
                 out.writelines(f"{chrom}\t{at}\t{at + 167}\t60\t+\n" for at in places)
-                start += 500_000
 
 
 def summary(text):
