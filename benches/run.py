@@ -112,7 +112,7 @@ def wigs(bench: Bench) -> Iterator[str]:
     for count in (1000, 10_000):
         many = bench.ctfrac("estimate", "--format", "tsv", bench.folder(bench.patients, count))
         job = f"{count:,} wigs, CPU each ({many.cpu / many.wall:.1f} cores busy)"
-        yield row(job, "3 ms, flat memory", Side(many.cpu / count, many), peer)
+        yield row(job, "1 ms, flat memory", Side(many.cpu / count, many), peer)
 
 
 def python(bench: Bench) -> Iterator[str]:
