@@ -116,6 +116,13 @@ fn a_panel_of_capture_reads_gives_the_fraction_and_a_gene_and_refuses_other_kits
     );
     assert_eq!(amplified("blank.genes.tsv"), []);
 
+    // PCR product of two exons has strayed into the library.
+    let stray = |exon: u32| format!("17\t{0}\t{1}\n", ERBB2.start + 4000 * exon, ERBB2.start + 4000 * exon + 150);
+    let text = fs::read_to_string(&blank).unwrap() + &(stray(4) + &stray(7)).repeat(10_000);
+    let genes =
+        Output::of([hg19, "--panel".as_ref(), &panel, &save(folder, "stray.tsv", text)]).table("stray.genes.tsv");
+    assert!(genes.iter().all(|gene| gene.text("status") != "amplified"));
+
     let segments = out.table("cancer.segments.tsv");
     assert!(
         rows[1].text("sex") == "female"

@@ -16,8 +16,8 @@ const WIDEST_FLANK: u32 = 2000;
 const TALL: f32 = 3.0;
 /// Baits are enriched this many times at least, even where bins of 10 kb dilute them.
 const ENRICHED: f64 = 2.0;
-/// The share of a kit's tiles that its own library is enriched at, however few reads it has.
-const ENRICHED_TILES: f64 = 0.3;
+/// The share of a kit's baits that its own library is enriched at, however few reads it has.
+const ENRICHED_BAITS: f64 = 0.3;
 
 /// Whether pile-ups that hold these `shares` of the reads, by chromosome, are a capture library's. A whole genome's
 /// artefacts hold far less, and a tumour's amplicons hold as much only on one chromosome.
@@ -32,8 +32,10 @@ pub(in crate::input) struct Sieve<'a> {
     build: Build,
     /// The bins' width.
     width: u32,
-    /// Each tile's on-target reads and bins.
-    tiles: Vec<(Tile, f32, f32)>,
+    /// The reads and bins of each unbroken run of on-target bins within a tile: one bait, or several close ones.
+    runs: Vec<(Tile, f32, f32)>,
+    /// Where the last run ends.
+    run_end: u32,
     /// The reads in pile-ups, and by chromosome those in tall ones where the genome maps well.
     piled: (f64, [f64; Chrom::COUNT]),
     /// The usable reads and bins.
@@ -43,7 +45,7 @@ pub(in crate::input) struct Sieve<'a> {
 impl<'a> Sieve<'a> {
     /// For bins of about `width` bases.
     pub fn new(targets: Option<&'a Arc<Targets>>, build: Build, width: u32) -> Self {
-        Sieve { targets, build, width, tiles: Vec::new(), piled: Default::default(), usable: (0.0, 0.0) }
+        Sieve { targets, build, width, runs: Vec::new(), run_end: 0, piled: Default::default(), usable: (0.0, 0.0) }
     }
 
     /// Turns the `reads` that are not usable into NaN, and says whether there were any. They are the bins of about
@@ -87,15 +89,16 @@ impl<'a> Sieve<'a> {
 
     fn add_on_target(&mut self, place: Bin, reads: f32) {
         let (tile, reads) = (Tile::at(place.chrom, place.start), reads.max(0.0));
-        match self.tiles.last_mut() {
-            Some(last) if last.0 == tile => *last = (tile, last.1 + reads, last.2 + 1.0),
-            _ => self.tiles.push((tile, reads, 1.0)),
+        let adjoins = std::mem::replace(&mut self.run_end, place.end) == place.start;
+        match self.runs.last_mut() {
+            Some(last) if last.0 == tile && adjoins => *last = (tile, last.1 + reads, last.2 + 1.0),
+            _ => self.runs.push((tile, reads, 1.0)),
         }
     }
 
     /// The reads at the baits that were given, and in other pile-ups.
     pub fn dropped(&self) -> [f64; 2] {
-        [self.tiles.iter().map(|tile| f64::from(tile.1)).sum(), self.piled.0]
+        [self.runs.iter().map(|run| f64::from(run.1)).sum(), self.piled.0]
     }
 
     /// The library's summary, or `None` if no baits were given and it is a whole genome.
@@ -114,18 +117,18 @@ impl<'a> Sieve<'a> {
             return (all >= MIN_READS as f64 && is_enrichment(self.piled.1.map(|piled| piled / all))).then_some(found);
         };
         let enriched = |bins: f32| ENRICHED * self.usable.0 / self.usable.1.max(1.0) * f64::from(bins);
-        let enriched_tiles = self.tiles.iter().filter(|tile| f64::from(tile.1) > enriched(tile.2)).count();
+        let enriched_runs = self.runs.iter().filter(|run| f64::from(run.1) > enriched(run.2)).count();
         let mut capture = Capture {
             // Wider bins leave another background.
             targets: Some(format!("baits {} at {} kb", targets.fingerprint(), self.width.div_ceil(1000))),
-            fits_targets: on_target > piled.max(enriched(self.tiles.iter().map(|tile| tile.2).sum()))
-                && enriched_tiles as f64 > ENRICHED_TILES * self.tiles.len() as f64,
+            fits_targets: on_target > piled.max(enriched(self.runs.iter().map(|run| run.2).sum()))
+                && enriched_runs as f64 > ENRICHED_BAITS * self.runs.len() as f64,
             on_target_share: Some(on_target / all),
             baits: Some(targets.clone()),
             ..found
         };
-        let tiles = self.tiles.iter().filter(|_| self.width <= FINE_BIN);
-        capture.set_on_target(tiles.map(|&(tile, reads, _)| (tile, reads)));
+        let runs = self.runs.iter().filter(|_| self.width <= FINE_BIN);
+        capture.set_on_target(runs.map(|&(tile, reads, _)| (tile, reads)));
         Some(capture)
     }
 }

@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 use super::targets::Targets;
 use crate::genome::{Bin, Chrom};
 use crate::input::FINE_BIN;
-use crate::numeric::percent;
+use crate::numeric::{median, percent};
 
 /// What starts the comment in which a wig keeps its library's summary, and each of its on-target counts.
 const SUMMARY_MARK: &str = "#ctfrac off-target ";
@@ -53,7 +53,7 @@ impl fmt::Display for Capture {
     }
 }
 
-/// One of the 50 kb bins in which on-target reads are added up.
+/// One of the 50 kb bins in which on-target reads are pooled.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Tile(Chrom, u16);
 
@@ -79,15 +79,13 @@ impl Capture {
         self.targets.is_some() || self.usable_share.is_none_or(|share| share >= Capture::LEAST_USABLE)
     }
 
-    /// Takes the on-target reads of some `places`, in any order.
-    pub(in crate::input) fn set_on_target(&mut self, places: impl Iterator<Item = (Tile, f32)>) {
-        self.on_target = places.filter(|(_, reads)| reads.is_finite()).collect();
-        self.on_target.sort_by_key(|&(tile, _)| tile);
-        self.on_target.dedup_by(|next, kept| {
-            kept.1 += if next.0 == kept.0 { next.1 } else { 0.0 };
-            next.0 == kept.0
-        });
-        self.on_target.shrink_to_fit();
+    /// Takes the reads of each bait, in any order. A tile goes by its median bait, since stray PCR product from a
+    /// mutation test can multiply the reads of a few exons, which would pass for an amplified gene.
+    pub(in crate::input) fn set_on_target(&mut self, baits: impl Iterator<Item = (Tile, f32)>) {
+        let mut baits: Vec<_> = baits.filter(|(_, reads)| reads.is_finite()).collect();
+        baits.sort_by_key(|&(tile, _)| tile);
+        let tile = |own: &[(Tile, f32)]| (own[0].0, own.len() as f32 * median(own.iter().map(|bait| bait.1)));
+        self.on_target = baits.chunk_by(|a, b| a.0 == b.0).map(tile).collect();
     }
 
     /// Writes the comments that open a wig of off-target counts. Other tools skip them.
