@@ -14,7 +14,7 @@ use crate::genome::{Build, Tracks};
 use crate::input::{Coverage, Unit};
 use crate::network::Model;
 use crate::numeric::median;
-use crate::profile::{EventKind, Mask, Profile, Sequencing};
+use crate::profile::{EventKind, Mask, Profile};
 
 /// Counting both mates doubles the Poisson variance, and unmarked duplicates can double it again.
 const COUNTING_VARIANCE: f32 = 4.0;
@@ -109,7 +109,7 @@ impl FitStatistics {
 }
 
 pub(super) fn check(coverage: &Coverage, profile: &Profile, signature: &Signature, model: &Model) -> Vec<Misfit> {
-    let (limits, is_capture) = (&model.calibration, profile.sequencing != Sequencing::WholeGenome);
+    let (limits, is_capture) = (&model.calibration, profile.sequencing.is_off_target());
     if is_capture != model.network.architecture.capture {
         return vec![Misfit::OtherModel];
     }
@@ -142,9 +142,8 @@ pub(super) fn check(coverage: &Coverage, profile: &Profile, signature: &Signatur
 
 /// Whether a sample that would be detected may be a capture library that nothing marks as one.
 pub(super) fn is_like_capture(coverage: &Coverage, profile: &Profile) -> bool {
-    let counting =
-        Some(COUNTING_VARIANCE * poisson_variance(coverage, profile)).filter(|variance| variance.is_finite());
-    profile.sequencing == Sequencing::WholeGenome && has_capture_noise(profile, counting)
+    let counting = COUNTING_VARIANCE * poisson_variance(coverage, profile);
+    !profile.sequencing.is_off_target() && has_capture_noise(profile, if counting.is_finite() { counting } else { 0.0 })
 }
 
 /// The variance of a bin's ratio if reads were independent. Unbounded if the input is not counts.

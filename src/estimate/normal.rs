@@ -135,6 +135,11 @@ fn slow_noise(profile: &Profile) -> f32 {
 
 /// The normal's inherited events and blood clones, and whether another of its events is the `sample`'s tumour's.
 fn own_events(normal: &Profile, sample: &Profile) -> (Vec<Event>, bool) {
+    let labelled = normal.other_causes().filter(|event| event.kind != EventKind::Dropout).cloned();
+    // With no panel, an off-target normal's background makes events of its own.
+    if normal.sequencing.is_uncontrolled() {
+        return (labelled.collect(), false);
+    }
     let (pieces, usual) = (normal.tumor_pieces(), usual_ratio(normal));
     let event = |piece: &Piece| {
         let (shift, sd) = (piece.ratio / usual - 1.0, (piece.variance + normal.sequencing.drift().powi(2)).sqrt());
@@ -151,11 +156,9 @@ fn own_events(normal: &Profile, sample: &Profile) -> (Vec<Event>, bool) {
         let (shift, sd) = shift_at(sample, event.place());
         (shift * event.shift().signum() - 3.0 * sd) > STRONGER * event.shift().abs()
     });
-    // With no panel, an off-target normal's background makes events of its own.
-    let is_stronger_in_sample = tumors.count() > 0 && !normal.sequencing.is_uncontrolled();
-    let are_few = altered < MOST_ALTERED * normal.grid.autosomal_bins() as f32;
-    events.retain(|_| are_few && !normal.sequencing.is_uncontrolled());
-    events.extend(normal.other_causes().filter(|event| event.kind != EventKind::Dropout).cloned());
+    let is_stronger_in_sample = tumors.count() > 0;
+    events.retain(|_| altered < MOST_ALTERED * normal.grid.autosomal_bins() as f32);
+    events.extend(labelled);
     (events, is_stronger_in_sample)
 }
 

@@ -32,12 +32,12 @@ pub(super) fn is_enriched(profile: &Profile) -> bool {
 }
 
 /// Whether the profile has a capture library's noise, and its tumour is faint enough to be that library's background.
-/// `counting` is the most variance that counting explains, if the input is counts.
+/// `counting` is the most variance that counting explains, which is 0 unless the input is counts.
 ///
 /// That background changes nearly as much between neighbouring windows as over the whole genome, or has many outlying
 /// bins. A tumour's changes are mostly longer.
-pub(super) fn has_capture_noise(profile: &Profile, counting: Option<f32>) -> bool {
-    let unexplained = ((profile.noise.powi(2) - counting.unwrap_or(0.0)) * profile.grid.coarseness() as f32).sqrt();
+pub(super) fn has_capture_noise(profile: &Profile, counting: f32) -> bool {
+    let unexplained = ((profile.noise.powi(2) - counting) * profile.grid.coarseness() as f32).sqrt();
     let (drift, (waves, by_chance)) = (profile.own_drift(), waves(profile));
     let is_wavy = waves > LEAST_WAVES.max(0.5 * drift);
     let is_noisy = unexplained > LEAST_UNEXPLAINED && drift < 0.8 * unexplained;

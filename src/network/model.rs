@@ -91,7 +91,7 @@ impl Model {
     /// The model to use for `sequencing`. The shipped model gives way to the shipped capture model for off-target
     /// reads; a user's model is always used.
     pub(crate) fn serving(&self, sequencing: Sequencing) -> &Model {
-        if sequencing != Sequencing::WholeGenome && self.hands_over() { Model::shipped_for_capture() } else { self }
+        if sequencing.is_off_target() && self.hands_over() { Model::shipped_for_capture() } else { self }
     }
 
     /// Whether it gives way to the capture model.

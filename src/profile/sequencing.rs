@@ -24,6 +24,11 @@ pub enum Sequencing {
 }
 
 impl Sequencing {
+    /// Whether the reads are a capture library's.
+    pub fn is_off_target(self) -> bool {
+        self != Sequencing::WholeGenome
+    }
+
     /// Whether the reads are off target, with no control to show their background.
     pub fn is_uncontrolled(self) -> bool {
         self == Sequencing::OffTarget { drift: None }

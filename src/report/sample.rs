@@ -68,7 +68,7 @@ pub fn prepare_folder<'a>(folder: &Path, inputs: impl IntoIterator<Item = &'a Pa
 /// Segments a sample and writes its report, plots, JSON, tables and ichorCNA's files into `folder`, which must exist.
 /// Each file's name starts with the sample's [`RunInfo::file_stem`].
 pub fn write_sample(folder: &Path, estimate: &Estimate, run: &RunInfo) -> Result<Row, WriteError> {
-    let run = &run.for_samples([estimate.capture.is_some()].into_iter());
+    let run = &run.for_samples(std::iter::once(estimate.profile.sequencing.is_off_target()));
     let found = Findings::new(estimate, run);
     let path = |suffix: &str| folder.join(format!("{}.{suffix}", found.measures.file_stem));
     for (suffix, write) in TEXT_FILES {

@@ -7,7 +7,6 @@ use serde::Serialize;
 use crate::estimate::{Call, Estimate};
 use crate::genome::{Build, Sex};
 use crate::numeric::percent;
-use crate::profile::Sequencing;
 
 /// The columns of the TSV, and the keys of the JSON. Numbers are rounded as they are printed.
 #[derive(Clone, Debug, PartialEq, Serialize)]
@@ -70,7 +69,7 @@ impl From<&Estimate> for Summary {
             genome: profile.grid.build(),
             noise: rounded(profile.noise_at_500_kb().into(), 4),
             notes: estimate.notes().join("; "),
-            is_off_target: profile.sequencing != Sequencing::WholeGenome,
+            is_off_target: profile.sequencing.is_off_target(),
         }
     }
 }

@@ -175,15 +175,21 @@ fn capture_reads_with_no_targets_and_no_panel_give_no_false_call() {
     assert!(row.text("call") == "unreliable" && row.text("notes").contains("--targets"), "{row:?}");
 }
 
+/// The result for a plasma whose bins are `uneven`, saved at `path` as unlabelled log2 ratios.
+fn from_ratios(path: &Path, fraction: f32, uneven: impl Fn(u64) -> f32) -> Row {
+    let library = counts(Build::Hg19, 1, |index, bin| mixed(&ARMS, fraction)(index, bin) * uneven(index as u64));
+    let bins = library.grid.bins().zip(library.values).filter(|(_, count)| *count > 0.0);
+    let rows: Vec<_> = bins.map(|(bin, count)| (bin, "-", count.log2())).collect();
+    fs::write(path, cnvkit_table(&rows, false)).unwrap();
+    estimate([Path::new("--genome=hg19"), path]).remove(0)
+}
+
 #[test]
 fn ratios_in_equal_bins_get_no_call_if_they_have_a_capture_librarys_waves() {
     let folder = tempfile::tempdir().unwrap();
     let with_waves = |size: f32| {
         let uneven = |index: u64| 1.0 + size * normal(&mut stream(7, index / 12)) + 0.1 * normal(&mut stream(8, index));
-        let library = counts(Build::Hg19, 1, |index, bin| mixed(&ARMS, 0.14)(index, bin) * uneven(index as u64));
-        let bins = library.grid.bins().zip(library.values).filter(|(_, count)| *count > 0.0);
-        let rows: Vec<_> = bins.map(|(bin, count)| (bin, "-", count.log2())).collect();
-        estimate([Path::new("--genome=hg19"), &save(folder.path(), "a.tsv", cnvkit_table(&rows, false))]).remove(0)
+        from_ratios(&folder.path().join("a.tsv"), 0.14, uneven)
     };
     assert!(holds(&with_waves(0.0), 0.14));
     let row = with_waves(0.04);
@@ -198,12 +204,8 @@ fn ratios_in_equal_bins_get_no_call_if_they_have_a_capture_librarys_waves() {
 fn a_faint_tumor_in_noise_that_counting_does_not_explain_gets_no_call() {
     let folder = tempfile::tempdir().unwrap();
     let call = |fraction: f32| {
-        let uneven = |index: usize| 1.0 + 0.085 * normal(&mut stream(8, index as u64));
-        let library = counts(Build::Hg19, 1, |index, bin| mixed(&ARMS, fraction)(index, bin) * uneven(index));
-        let bins = library.grid.bins().zip(library.values).filter(|(_, count)| *count > 0.0);
-        let rows: Vec<_> = bins.map(|(bin, count)| (bin, "-", count.log2())).collect();
-        let table = save(folder.path(), "a.tsv", cnvkit_table(&rows, false));
-        estimate([Path::new("--genome=hg19"), &table])[0].text("call").to_owned()
+        let uneven = |index| 1.0 + 0.085 * normal(&mut stream(8, index));
+        from_ratios(&folder.path().join("a.tsv"), fraction, uneven).text("call").to_owned()
     };
     assert_eq!([0.0, 0.06, 0.3].map(call), ["not_detected", "unreliable", "detected"]);
 }

@@ -24,7 +24,7 @@ use super::{Call, Estimate};
 use crate::genome::Sex;
 use crate::genome::{Bin, Chrom, Grid};
 use crate::numeric::{MAD_TO_SD, median};
-use crate::profile::{Piece, Profile, Sequencing, View};
+use crate::profile::{Piece, Profile, View};
 
 /// A sample's copy numbers.
 #[derive(Clone, Debug, PartialEq, Serialize)]
@@ -227,7 +227,7 @@ pub(crate) fn normal_copies(profile: &Profile, chrom: Chrom) -> Option<u32> {
     match (chrom, profile.sex.call) {
         (Chrom::Y, _) | (Chrom::X, Sex::Unknown) => None,
         // A panel corrects the autosomes alone, and off target the background of X would pass for its gains.
-        (Chrom::X, _) if profile.sequencing != Sequencing::WholeGenome => None,
+        (Chrom::X, _) if profile.sequencing.is_off_target() => None,
         (Chrom::X, Sex::Male) => Some(1),
         _ => Some(2),
     }
